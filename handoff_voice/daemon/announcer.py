@@ -13,6 +13,7 @@ from handoff_voice.daemon.bulletins import (
     report_bulletin,
     trouble_bulletin,
 )
+from handoff_voice.daemon.troubles import unless_store_fails
 from handoff_voice.desktop.notifications import Bulletin
 from handoff_voice.desktop.surroundings import Surroundings
 from handoff_voice.domain.agents import workbench_with_id
@@ -92,8 +93,9 @@ class Announcer:
 
     def seen(self) -> None:
         """The person has called up the batch, so it needs no announcing."""
-        self._announced |= {question[0].question for question in pending_questions(self._context)}
-        self._context.store.delete(Memo, "later")
+        with unless_store_fails("Marking the batch as seen"):
+            self._announced |= {each[0].question for each in pending_questions(self._context)}
+            self._end_later()
         self.wake.set()
 
     async def tick(self, now: datetime) -> datetime | None:
@@ -133,8 +135,7 @@ class Announcer:
             self._withdraw()
         if not batch:
             self.owes_question = False
-            if store.get(Memo, "later"):
-                store.delete(Memo, "later")
+            self._end_later()
         # Whoever tries an agent has its questions in front of them.
         waiting -= {each[0].question for each in batch if workbench_with_id(each[0].workflow)}
         # Workflows that run at the same hour make one batch.
@@ -160,7 +161,8 @@ class Announcer:
         if owed.trouble:
             told = " ".join(map(_mark, self._troubles()))
             self._context.store.put(Memo(id="told", text=told))
-            stage.notify("trouble", trouble_bulletin(owed.trouble, self._request))
+            texts = [notice.text for notice in owed.trouble]
+            stage.notify("trouble", trouble_bulletin(texts, self._request))
         for report in owed.reports:
             update(self._context.store, Report, report.id, lambda old: old.but(state="delivered"))
             if report.lines:
@@ -184,6 +186,11 @@ class Announcer:
 
     def _troubles(self) -> list[Notice]:
         return [notice for notice in self._context.store.find(Notice) if not notice.dismissed]
+
+    def _end_later(self) -> None:
+        # Read first, since deleting waits for every other writer.
+        if self._context.store.get(Memo, "later"):
+            self._context.store.delete(Memo, "later")
 
     def _later_ends(self, now: datetime) -> datetime | None:
         memo = self._context.store.get(Memo, "later")

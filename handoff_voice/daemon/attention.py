@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import scheduler
 from handoff_voice.daemon.announcer import Announcer
-from handoff_voice.daemon.bulletins import Request
+from handoff_voice.daemon.bulletins import Request, trouble_bulletin
 from handoff_voice.daemon.instance import Address
 from handoff_voice.daemon.talk_key import TalkKey
 from handoff_voice.daemon.trials import Trials
+from handoff_voice.daemon.troubles import Notices
 from handoff_voice.daemon.voice_child import VoiceChild
 from handoff_voice.daemon.window import Console, Window
 from handoff_voice.desktop.autostart import start_at_login
@@ -32,7 +33,7 @@ from handoff_voice.domain.events import (
     VoiceState,
 )
 from handoff_voice.domain.workflows import Workflow
-from handoff_voice.operations.notices import Report, notices, report
+from handoff_voice.operations.notices import notices
 from handoff_voice.operations.pausing import paused
 from handoff_voice.operations.registry import perform
 from handoff_voice.operations.spell import current_spell
@@ -57,9 +58,11 @@ class Attention:
         screen: bool,
     ) -> None:
         self._context, self._show_tray, self._screen = context, show_tray, screen
-        self._window = Window(context, address, self.answered_by_hand)
-        self._console = Console(context, address)
-        self._voice = VoiceChild(context, self._look_around)
+        self._request, self._notices = request, Notices(context)
+        self._report = self._notices.report
+        self._window = Window(context, address, self._report, self.answered_by_hand)
+        self._console = Console(context, address, self._report)
+        self._voice = VoiceChild(context, self._report, self._look_around)
         self._notifier = Notifier(context.home.path / "icon.png")
         self._announcer = Announcer(context, self, self._look_around, request)
         self._trials = Trials(context, self._voice, self._draw)
@@ -67,7 +70,9 @@ class Attention:
             self._key_asks, partial(self._report, "hotkey"), intercept=self._trials.takes_press
         )
         self._working: set[str] = set()
-        self._count, self._trouble = 0, False
+        self._count, self._has_notices = 0, False
+        self.troubles: dict[str, str] = {}
+        """What `trouble` was told and is not over yet, by key."""
         self._schedules: Schedules = "none"
         self.settings = Settings.model_construct()
         self._configure()
@@ -124,12 +129,29 @@ class Attention:
             return
         self._draw()
 
+    def trouble(self, key: str, text: str | None) -> None:
+        """Tells the person once, without the store, which may be the trouble. None ends it."""
+        if self.troubles.get(key) == (text or None):
+            return
+        if text:
+            self.troubles[key] = text
+        else:
+            del self.troubles[key]
+            self._announcer.wake.set()
+        if self._screen:
+            self.notify(f"trouble {key}", trouble_bulletin([text], self._request) if text else None)
+        self._draw()
+
     def review(self) -> None:
-        """Reads what is waiting, and the settings, which may have been edited by hand."""
+        """Reads what is waiting, and the settings, which may have been edited by hand.
+
+        Raises what the store raises.
+        """
+        self._notices.save()
         if self._read_settings() != self.settings:
             self._context.emit(SettingsChanged())
         self._count = len(pending_questions(self._context))
-        self._trouble = bool(notices(self._context, Nothing()))
+        self._has_notices = bool(notices(self._context, Nothing()))
         if paused(self._context, Nothing()).paused:
             self._schedules = "paused"
         else:
@@ -198,10 +220,12 @@ class Attention:
             if spell := current_spell(self._context):
                 return spell.until
             return await self._announcer.tick(now)
+        except HandoffError as error:
+            log.info("Announcing has to wait: %s", error)
         except Exception:
-            # A full disk or a bug must not silence Handoff for good.
+            # A bug must not silence Handoff for good.
             log.exception("Nothing could be announced")
-            return now + timedelta(minutes=1)
+        return now + timedelta(minutes=1)
 
     async def _look_around(self) -> Surroundings:
         try:
@@ -243,9 +267,6 @@ class Attention:
             self._report("start-at-login", "")
         self._announcer.wake.set()
 
-    def _report(self, key: str, text: str) -> None:
-        report(self._context, Report(key=key, text=text))
-
     def _draw(self) -> None:
         if self._show_tray is None:
             return
@@ -259,6 +280,7 @@ class Attention:
             muted=self.settings.muted,
             microphone_open=self._voice.state.microphone_open or self._trials.listening,
             start_at_login=self.settings.start_at_login,
+            trouble=next(reversed(self.troubles.values()), ""),
         )
         self._show_tray(state)
 
@@ -267,7 +289,7 @@ class Attention:
             return "listening"
         if self._working:
             return "working"
-        if self._trouble:
+        if self._has_notices or self.troubles:
             return "trouble"
         if self._count:
             return "waiting"

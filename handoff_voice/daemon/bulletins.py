@@ -8,7 +8,6 @@ from typing import Any
 from handoff_voice.desktop.notifications import Bulletin
 from handoff_voice.domain.actions import ARCHIVE, CALL, LEAVE
 from handoff_voice.domain.decisions import Decision
-from handoff_voice.domain.notes import Notice
 from handoff_voice.domain.releases import Release
 from handoff_voice.domain.reports import Report
 
@@ -54,11 +53,9 @@ def batch_bulletin(questions: Sequence[Sequence[Decision]], request: Request) ->
     )
 
 
-def trouble_bulletin(notices: Sequence[Notice], request: Request) -> Bulletin:
-    more = f" There is more ({len(notices) - 1}): open Handoff." if len(notices) > 1 else ""
-    return Bulletin(
-        "Handoff needs attention", notices[-1].text + more, partial(request, "open", {})
-    )
+def trouble_bulletin(texts: Sequence[str], request: Request) -> Bulletin:
+    more = f" There is more ({len(texts) - 1}): open Handoff." if len(texts) > 1 else ""
+    return Bulletin("Handoff needs attention", texts[-1] + more, partial(request, "open", {}))
 
 
 def report_bulletin(report: Report, request: Request) -> Bulletin:

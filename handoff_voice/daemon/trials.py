@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from handoff_voice.daemon.troubles import unless_store_fails
 from handoff_voice.daemon.voice_child import VoiceChild
 from handoff_voice.domain.events import SoundTest
 from handoff_voice.operations.spell import current_spell
@@ -35,6 +36,8 @@ class Trials:
             self.follow(self._test.but(stage="over"))
 
     def takes_press(self) -> bool:
-        if taken := bool((spell := current_spell(self._context)) and spell.hotkey):
-            self._context.emit(SoundTest(stage="pressed"))
-        return taken
+        with unless_store_fails("A test of the hotkey"):
+            if (spell := current_spell(self._context)) and spell.hotkey:
+                self._context.emit(SoundTest(stage="pressed"))
+                return True
+        return False

@@ -9,7 +9,6 @@ from handoff_voice.daemon.children import Child
 from handoff_voice.desktop.surroundings import Busy, Surroundings
 from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.events import VoiceState
-from handoff_voice.operations.notices import Report, report
 from handoff_voice.runs.context import Context
 
 _COMMANDS = ("press", "release", "finish", "listen", "hush")
@@ -20,9 +19,12 @@ class VoiceChild:
     """Runs on the daemon's loop. `tick` is what `scheduler.keep_time` calls."""
 
     def __init__(
-        self, context: Context, look_around: Callable[[], Awaitable[Surroundings]]
+        self,
+        context: Context,
+        report: Callable[[str, str], None],
+        look_around: Callable[[], Awaitable[Surroundings]],
     ) -> None:
-        self._context, self._look_around = context, look_around
+        self._context, self._report, self._look_around = context, report, look_around
         self._child = Child(context.home, "handoff_voice.daemon.voice_process", self._ended)
         self._hands_free = self._started = False
         self._aside = False
@@ -83,4 +85,4 @@ class VoiceChild:
     def _ended(self, status: int) -> None:
         self._context.emit(VoiceState(state="idle"))
         text = "Speech stopped unexpectedly. Run: handoff doctor" if status else ""
-        report(self._context, Report(key="voice", text=text))
+        self._report("voice", text)

@@ -172,6 +172,10 @@ def _on_its_own_thread(icon_class: Any) -> Any:
             self._for_callers = importlib.import_module("Xlib.display").Display()
             self._thread.start()
 
+        def _update_title(self) -> None:
+            # python-xlib takes only Latin-1, and a trouble may name any folder.
+            self._window.set_wm_name(self.title.encode("latin-1", "replace"))
+
         def _dock_window(self) -> None:
             # pystray asks twice as it appears, and a busy panel may then show nothing.
             if not self._systray_manager:

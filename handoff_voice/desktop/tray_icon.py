@@ -1,5 +1,6 @@
 """What the tray shows: the state, its words and its picture."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import Literal
 
@@ -22,6 +23,8 @@ MICROPHONE_COLOUR = "#ff2d55"
 _INK = "#16130d"
 # Pillow draws shapes without anti-aliasing, so the icon is drawn large and scaled down.
 _CANVAS = 256
+# Windows refuses a tooltip of 128 characters.
+_LONGEST_TOOLTIP = 120
 _WORDS: dict[Activity, str] = {
     "listening": "listening",
     "working": "working",
@@ -38,6 +41,8 @@ class TrayState:
     microphone_open: bool = False
     start_at_login: bool = False
     schedules: Schedules = "none"
+    trouble: str = ""
+    """What is wrong, when the window may be unable to say."""
 
 
 def describe(state: TrayState) -> str:
@@ -49,7 +54,9 @@ def describe(state: TrayState) -> str:
         "muted" if state.muted else "",
         "paused" if state.schedules == "paused" else "",
     ]
-    return "Handoff: " + (", ".join(filter(None, parts)) or "nothing waiting")
+    words = "Handoff: " + (", ".join(filter(None, parts)) or "nothing waiting")
+    words += f". {state.trouble}" if state.trouble else ""
+    return textwrap.shorten(words, _LONGEST_TOOLTIP, placeholder="...")
 
 
 def draw(state: TrayState) -> Image.Image:
