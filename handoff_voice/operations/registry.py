@@ -83,6 +83,7 @@ OPERATIONS = {
     "forget_rule": Operation("rules:forget_rule"),
     "held": Operation("waiting:held"),
     "history": Operation("templates:history"),
+    "housekeep": Operation("housekeeping:housekeep", spans=True),
     "import_workflow": Operation("workflow_files:import_workflow"),
     "inspect_run": Operation("inspecting:inspect_run", spans=True),
     "keep_quiet": Operation("spell:keep_quiet"),
@@ -167,6 +168,7 @@ def perform(context: "Context", name: str, args: dict[str, Any]) -> Any:
     from pydantic_core import to_jsonable_python
 
     from handoff_voice.operations.scoping import scoped
+    from handoff_voice.store.trouble import needing_room
 
     if name not in OPERATIONS:
         raise BadInput(f"There is no operation {name!r}. Use one of: {', '.join(OPERATIONS)}.")
@@ -180,7 +182,8 @@ def perform(context: "Context", name: str, args: dict[str, Any]) -> Any:
         place = {IN_WORKSPACE: context.workspace}
     if operation.where in ("worker", "either") and context.worker:
         return context.worker(name, args | place, context.emit)
-    return to_jsonable_python(_function(name)(context, request_for(name, args)))
+    with needing_room(context.home.path):
+        return to_jsonable_python(_function(name)(context, request_for(name, args)))
 
 
 def request_type(name: str) -> "type[BaseModel]":

@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from time import sleep
 from typing import TypeVar
@@ -64,6 +65,20 @@ def write_shared(path: Path, text: str) -> None:
         path.chmod(mode)
     else:
         _write_whole(path, text, 0o666)
+
+
+def put_in_place(finished: Path, path: Path) -> None:
+    """Even after a power cut, `path` is what it was or all of the new file."""
+    with finished.open("r+b") as file:
+        os.fsync(file.fileno())
+    when_free(finished.replace, path)
+    # Windows cannot open a folder, and some file systems cannot flush one.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def _write_whole(path: Path, text: str, mode: int) -> None:

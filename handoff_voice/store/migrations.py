@@ -4,9 +4,10 @@ Each kind of record has a table named after its class: the record as JSON, and a
 field that it is looked up by.
 """
 
+import secrets
 import sqlite3
 
-from handoff_voice.domain.errors import HandoffError
+from handoff_voice.store.trouble import StoreTooNew
 
 _RECORD = "seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, workspace TEXT NOT NULL"
 
@@ -84,11 +85,21 @@ def schema_version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
+def lineage(db: sqlite3.Connection) -> int:
+    """Random, and the same in a database and its backups. 0 until it has been given one."""
+    return int(db.execute("PRAGMA application_id").fetchone()[0])
+
+
+def begin_lineage(db: sqlite3.Connection) -> None:
+    # In the header, where it needs no table and so no migration of an older database.
+    db.execute(f"PRAGMA application_id = {secrets.randbelow(2**31 - 1) + 1}")
+
+
 def migrate(db: sqlite3.Connection) -> None:
     """Call it inside a transaction, so that a failure leaves the old schema whole."""
     version = schema_version(db)
     if version > len(MIGRATIONS):
-        raise HandoffError("This data was written by a newer Handoff. Upgrade Handoff to open it.")
+        raise StoreTooNew("This data was written by a newer Handoff. Upgrade Handoff to open it.")
     for migration in MIGRATIONS[version:]:
         for statement in migration:
             db.execute(statement)

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from handoff_voice.domain.errors import HandoffError, Unavailable
 from handoff_voice.store.files import when_free, write_private
+from handoff_voice.store.trouble import needing_room
 
 _SERVICE = "handoff"
 _FORMAT = 1
@@ -56,7 +57,7 @@ class FileSecrets:
 
     @contextmanager
     def _editing(self) -> Iterator[dict[str, str]]:
-        with FileLock(f"{self.path}.lock"):
+        with needing_room(self.path.parent), FileLock(f"{self.path}.lock"):
             secrets = self._read()
             yield secrets
             write_private(self.path, json.dumps({"format": _FORMAT, "secrets": secrets}))

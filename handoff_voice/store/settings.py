@@ -16,6 +16,7 @@ from handoff_voice.domain.hours import read_hours, read_time
 from handoff_voice.domain.keys import read_combination
 from handoff_voice.domain.releases import read_address
 from handoff_voice.store.files import read_text, write_private
+from handoff_voice.store.trouble import needing_room
 
 
 def _readable_by(read: Callable[[str], object]) -> AfterValidator:
@@ -80,6 +81,8 @@ class Settings(BaseSettings):
     daily_cap_usd: float = Field(default=1.0, ge=0, allow_inf_nan=False)
     webhook_port: int = Field(default=8377, ge=1, le=65535)
     tracing: Literal["off", "on", "with_text"] = "off"
+    history_days: int = Field(default=90, ge=0, le=3650)
+    """Of use, after which runs, reports and the text of mail that was dealt with go. 0 is never."""
     check_for_updates: bool = False
     """Whether the daemon asks, once a day, if a newer release is out."""
     releases_url: Annotated[str, _readable_by(read_address)] | None = None
@@ -123,7 +126,8 @@ def save_setting(path: Path, name: str, value: str | bool | None) -> None:
         _checked({name: value}, "")
         is_switch = Settings.model_fields[name].annotation is bool
         document[name] = TypeAdapter(bool).validate_python(value) if is_switch else value
-    write_private(path, tomlkit.dumps(document))
+    with needing_room(path.parent):
+        write_private(path, tomlkit.dumps(document))
 
 
 def checked_setting(name: str, value: str | bool | None) -> object:
