@@ -64,6 +64,8 @@ class Listener:
         self.on_caption: Callable[[str], None] = lambda _text: None
         self.on_turn: Callable[[Turn], None] = lambda _turn: None
         self.on_failure: Callable[[Exception], None] = lambda _error: None
+        self.on_overlong: Callable[[], None] = self.release
+        """It must end the turn, by `release` or by `drop`."""
         self.amending = False
         """Set while a new turn is likely to correct the last one."""
         self.dictating = False
@@ -141,6 +143,8 @@ class Listener:
             self._decode_pause(utterance)
         elif step is Step.END:
             self._end(utterance)
+        elif step is Step.OVERLONG:
+            self.on_overlong()
         elif not self._taker.silence and at - utterance.captioned >= self._caption_interval:
             self._caption(utterance, at)
 

@@ -9,7 +9,7 @@ from speech.vad import FRAME, SPEECH
 FRAME_SECONDS = FRAME / RATE
 ONSET_FRAMES = 2
 _SILENT = 0.35
-_LONGEST_TURN, _LONGEST_DICTATION = 60.0, 180.0
+LONGEST_TURN, LONGEST_DICTATION = 60.0, 180.0
 
 # Seconds of silence that end a turn.
 _AFTER_ANSWER = 0.15
@@ -34,6 +34,8 @@ class Step(Enum):
     PAUSE = auto()
     """Time to decode what there is, and to pass the text to `heard`."""
     END = auto()
+    OVERLONG = auto()
+    """The turn has reached its limit, and the person has not finished."""
 
 
 class TurnTaker:
@@ -95,7 +97,10 @@ class TurnTaker:
 
     def _end_if_due(self) -> Step | None:
         waited = self._patience is not None and self.silence >= self._patience
-        longest = _LONGEST_DICTATION if self.dictation else _LONGEST_TURN
-        if (waited and not self.held) or self._length >= longest:
+        if waited and not self.held:
             return Step.END
-        return None
+        if self._length < (LONGEST_DICTATION if self.dictation else LONGEST_TURN):
+            return None
+        # A recogniser that is still loading has set no patience, though the words ended long ago.
+        finished = self.silence >= _AFTER_UNFINISHED_DICTATED and not self.held
+        return Step.END if finished else Step.OVERLONG

@@ -1,10 +1,9 @@
-"""When to listen, when to speak, and which turns are meant for Handoff.
+"""When to listen and when to speak.
 
 No I/O and no threads: the devices, the workers and the clock are passed in.
 """
 
 import logging
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,34 +11,30 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from handoff_voice.assistant.answers import understand
 from handoff_voice.daemon.conversation_display import Display
+from handoff_voice.daemon.conversation_floor import ANSWER_SECONDS, Floor
 from handoff_voice.domain.errors import HandoffError
 from speech.devices import Kind
+from speech.hold import Hold
 from speech.listener import Listener, Turn
-from speech.own_voice import LONGEST_ECHO, is_own_voice, says_stop
 from speech.protocols import RATE, Samples, SpeechError
 from speech.pump import Clock, Worker
 from speech.talker import Talker
+from speech.turns import LONGEST_DICTATION, LONGEST_TURN
 
 log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
-ANSWER_SECONDS = 8.0
-DICTATION_SECONDS = 15.0
-AFTERTHOUGHT_SECONDS = 3.0
-_AMENDS_WITHIN = 4.0
-_SHORTEST_HOLD = 0.4
-_LONGEST_HOLD = 120.0
-# People let go of the key during their last syllable.
-_RELEASE_TAIL = 0.3
 _ROOM_TAIL = 0.15
 # The wake word is spotted this late, in samples, by when the next word may have begun.
 _WAKE_LAG = RATE // 5
-_MOST_FALSE_ALARMS = 3
-_MOST_MISSES = 3
 _FAILED = "Sorry, that did not work."
+_TOO_LONG = "I stopped listening after {:g} seconds, and did nothing. {}"
+_SAY_LESS = "Say it in shorter pieces."
+_KEY_IS_DOWN = "The key is still down."
+_CUT_SHORT = f"I stopped listening after {LONGEST_DICTATION / 60:g} minutes, and kept that much."
+_BROKEN_OFF = "The microphone stopped while you spoke, so I did nothing."
 _MUTED = "Handoff is muted. Unmute it in the tray, or with: handoff settings set muted false"
 
 
@@ -71,21 +66,6 @@ class Host:
     """Takes a key and a line about its trouble, which is empty once the trouble has ended."""
 
 
-@dataclass
-class _Window:
-    """A time in which speech is taken as meant for Handoff. It starts when Handoff falls silent."""
-
-    seconds: float
-    quiet_from: float
-    invited: bool = True
-    """False while Handoff thinks, or has asked nothing: then only a recognised answer counts."""
-    engaged: bool = True
-    """False while Handoff has spoken up unasked and the person has not answered yet."""
-    opened: float = -math.inf
-    dictation: bool = False
-    """Handoff has asked for words to write down, so nothing that is said is a short answer."""
-
-
 class Conversation:
     def __init__(
         self,
@@ -100,17 +80,18 @@ class Conversation:
         self._listener, self._talker, self._playback = listener, talker, talker.playback
         self._display = Display(host.publish, clock)
         listener.on_turn = self._on_turn
+        listener.on_overlong = self._on_overlong
         listener.on_caption = self._display.caption
         listener.on_failure = partial(self._fail, "recogniser")
         talker.on_failure = partial(self._fail, "voice")
         self._muted = False
         self._waker: Waker | None = None
         self._before_waking: Samples = np.zeros(0, np.float32)
-        self._window: _Window | None = None
+        self._floor = Floor(self._playback, clock)
         self._awaited: object | None = None
-        self._pressed: float | None = None
-        self._release_at = self._last_turn = -math.inf
-        self._false_alarms = self._misses = 0
+        self._hold: Hold | None = None
+        self._cut_short = False
+        """A dictation has reached its limit, and nothing more is heard until its reply."""
         self._has_speaker = True
 
     def configure(self, muted: bool, waker: Waker | None) -> None:
@@ -128,7 +109,7 @@ class Conversation:
 
     @property
     def active(self) -> bool:
-        return bool(self._window or self._awaited or self._talker.speaking)
+        return bool(self._floor.is_open or self._awaited or self._talker.speaking)
 
     @property
     def hands_free(self) -> bool:
@@ -148,44 +129,43 @@ class Conversation:
             self._host.report("muted", _MUTED)
             return
         self._talker.stop()
-        self._awaited, self._misses = None, 0
-        self._window = _Window(seconds, self._clock(), dictation=self._dictating)
+        self._awaited, self._cut_short = None, False
+        self._floor.give(seconds)
 
     def press(self) -> None:
         self.listen()
-        if self._window:
-            self._pressed = self._clock()
-            self._release_at = self._pressed + _LONGEST_HOLD
+        if self._floor.is_open:
+            self._hold = Hold(self._clock, self._longest)
             self._listener.hold()
 
     def release(self) -> None:
-        if self._pressed is None:
-            return
-        if self._clock() - self._pressed < _SHORTEST_HOLD:
-            # A tap, or a hold that was over before this process could hear it.
-            self._pressed = None
+        if self._hold and self._hold.is_tap:
+            self._hold = None
             self._listener.release(end_turn=False)
         else:
-            self._release_at = self._clock() + _RELEASE_TAIL
+            self.finish()
 
     def finish(self) -> None:
         """As the end of a hold, however short the press was."""
-        self._release_at = self._clock() + _RELEASE_TAIL
+        if self._hold:
+            self._hold.let_go()
 
     def hush(self) -> None:
         self._talker.stop()
-        self._listener.drop()
-        self._window = self._awaited = self._pressed = None
-        self._misses, self._last_turn = 0, -math.inf
+        self._awaited = None
+        self._stop_listening()
 
     def on_lost(self, kind: Kind) -> None:
         if kind == "speaker":
             self._has_speaker = False
             if self._talker.speaking:
                 self.hush()
+        elif self._listener.hearing:
+            # Half an answer may mean the opposite, and must not be acted on once sound is back.
+            self._stop_listening()
+            self._display.reply(_BROKEN_OFF)
         elif not (self._awaited or self._listener.busy):
-            self._window = self._pressed = None
-            self._listener.drop()
+            self._stop_listening()
 
     def on_heard(self, samples: Samples, at: float) -> None:
         if self._muted:
@@ -193,12 +173,12 @@ class Conversation:
         if not self._devices.cancels_echo and at < self._playback.silent_from + _ROOM_TAIL:
             return
         if self._listening:
-            self._listener.amending = self._amends(at)
-            self._listener.dictating = self._dictating
+            self._listener.amending = self._floor.amends(at)
+            self._listener.dictating = self._floor.dictating
             self._listener.hear(samples, at)
             if not (self._playback.sounding or self._awaited):
                 self._display.level(samples)
-        elif self._waker:
+        elif self._waker and not self._cut_short:
             self._before_waking = np.concatenate([self._before_waking, samples])[-_WAKE_LAG:]
             if self._waker.hears(samples):
                 self.listen()
@@ -211,18 +191,18 @@ class Conversation:
 
     def settle(self) -> None:
         """Brings the devices and the display into line. Call after every event, and often."""
-        now = self._clock()
-        if self._pressed is not None and now >= self._release_at:
+        if self._hold and self._hold.stuck:
+            self._on_overlong()
+        elif self._hold and self._hold.over:
             self._end_hold()
-        person = self._listener.busy or self._pressed is not None
-        if window := self._window:
-            if self._talker.speaking or self._awaited:
-                window.quiet_from = now
-            elif not person and now - window.quiet_from >= window.seconds:
-                if window.invited:
-                    self._devices.nothing_was_heard()
-                self.hush()
-        self._playback.paused = person and not self._wary
+        person = self._persons_turn
+        if self._talker.speaking or self._awaited:
+            self._floor.extend()
+        elif self._floor.lapsed and not person:
+            if self._floor.invited:
+                self._devices.nothing_was_heard()
+            self.hush()
+        self._playback.paused = person and not self._floor.wary
         self._talker.advance(spare_time=not (person or self._awaited))
         deaf = self._talker.speaking and not (self._devices.cancels_echo or person)
         self._devices.arrange(
@@ -236,113 +216,99 @@ class Conversation:
     @property
     def _may_ask(self) -> bool:
         """Someone who is answering gets the next question with the reply."""
-        answering = self._awaited or self._listener.busy or self._pressed is not None
-        return not (self._muted or answering or self._dictating)
+        return not (self._muted or self._awaited or self._persons_turn or self._floor.dictating)
 
     @property
-    def _dictating(self) -> bool:
-        return bool(self._window and self._window.dictation)
+    def _persons_turn(self) -> bool:
+        return self._listener.busy or self._hold is not None
 
     @property
     def _listening(self) -> bool:
-        window = self._window
-        # Nothing said before a question has begun to sound can be its answer.
-        return bool(window and (window.engaged or self._playback.silent_from > window.opened))
+        return self._floor.listening and not self._cut_short
 
     @property
-    def _wary(self) -> bool:
-        """Noise or echo keeps cutting in, so this reply plays on and yields only to "stop"."""
-        return self._false_alarms >= _MOST_FALSE_ALARMS
+    def _longest(self) -> float:
+        return LONGEST_DICTATION if self._floor.dictating else LONGEST_TURN
 
     def _state(self) -> str:
         if self._muted:
             return "muted"
         if self._talker.speaking and not self._playback.paused:
             return "speaking" if self._talker.begun else "thinking"
-        if self._listener.hearing or self._pressed is not None:
+        if self._listener.hearing or self._hold:
             return "listening"
         if self._awaited or self._listener.busy:
             return "thinking"
-        if self._window:
+        if self._floor.is_open:
             return "listening"
         return "waiting_for_wake_word" if self.hands_free else "idle"
 
+    def _stop_listening(self) -> None:
+        self._listener.drop()
+        self._floor.close()
+        self._hold, self._cut_short = None, False
+
     def _end_hold(self) -> None:
-        self._pressed = None
+        self._hold = None
         self._listener.release()
         if not self._listener.busy and not self._awaited:
             self._devices.nothing_was_heard()
             self.hush()
 
-    def _amends(self, at: float) -> bool:
-        afterthought = bool(self._window and not self._window.invited)
-        return afterthought or at - self._last_turn <= _AMENDS_WITHIN
+    def _on_overlong(self) -> None:
+        """The start of a request is not acted on, since its end may take it back."""
+        if self._floor.dictating and self._listener.hearing:
+            self._hold, self._cut_short = None, True
+            self._listener.release()
+        elif self._floor.invited:
+            longest, advice = self._longest, _KEY_IS_DOWN if self._hold else _SAY_LESS
+            self.hush()
+            self._tell(_TOO_LONG.format(longest, advice))
+        else:
+            self._stop_listening()
 
     def _on_turn(self, turn: Turn) -> None:
-        if (
-            self._waker
-            and self._window
-            and (rest := self._waker.removed_from(turn.text)) != turn.text
-        ):
+        floor, waker = self._floor, self._waker
+        if waker and floor.is_open and (rest := waker.removed_from(turn.text)) != turn.text:
             # The wake word is said again out of habit, or to cut in.
             turn = replace(turn, text=rest)
-            self.listen()
-        text = self._words_for_us(turn)
+            if not self._cut_short:
+                self.listen()
+        text = floor.words_for_us(turn)
         self._display.caption(text, final=True)
         self._host.report("recogniser", "")
         if not text:
-            self._false_alarms += self._talker.speaking
+            floor.false_alarms += self._talker.speaking
             return
         # A dictated "No, I can't come" takes nothing back.
-        amends = self._amends(turn.began) and not turn.dictated
-        request = {"text": text, "amends": amends, "spoken": True}
+        amends = floor.amends(turn.began) and not turn.dictated
         self._talker.stop()
-        self._last_turn = turn.ended
-        self._window = _Window(AFTERTHOUGHT_SECONDS, self._clock(), invited=False)
-        self._call("say", request, self._on_reply)
-
-    def _words_for_us(self, turn: Turn) -> str:
-        window = self._window
-        if not turn.text or window is None:
-            return ""
-        intent = understand(turn.text)
-        if intent and intent.name == "stop":
-            return turn.text
-        over_speech = turn.began < self._playback.silent_from
-        drowned = self._wary and turn.ended < self._playback.silent_from + LONGEST_ECHO
-        if drowned or is_own_voice(turn, self._playback, intent is not None):
-            return "stop" if says_stop(turn, self._playback) else ""
-        # A correction may come in pieces, such as "no, wait", that mean nothing alone.
-        invited = window.invited or turn.began - self._last_turn <= _AMENDS_WITHIN
-        overheard = not invited or (over_speech and not window.engaged)
-        return "" if overheard and intent is None else turn.text
+        floor.after_turn(turn)
+        self._call("say", {"text": text, "amends": amends, "spoken": True}, self._on_reply)
 
     def _on_question(self, said: Json) -> None:
         # The batch may have been answered in the window meanwhile.
         if said["listen"]:
             self._say(said["reply"])
-            now, engaged = self._clock(), bool(self._window and self._window.engaged)
-            self._window = _Window(ANSWER_SECONDS, now, engaged=engaged, opened=now)
+            self._floor.offer()
 
     def _on_reply(self, said: Json) -> None:
-        understood = said["intent"] or said["applied"] or said.get("dictation")
-        self._misses = 0 if understood else self._misses + 1
+        if self._cut_short:
+            self._stop_listening()
+            self._tell(f"{_CUT_SHORT} {said['reply']}")
+            return
         self._say(said["reply"])
-        # A television would otherwise keep the conversation going for ever.
-        if said["intent"] == "stop" or self._misses >= _MOST_MISSES:
-            if self._pressed is None:
-                self._listener.drop()
-                self._window, self._misses = None, 0
-        elif said.get("dictation"):
-            self._window = _Window(DICTATION_SECONDS, self._clock(), dictation=True)
-        elif said["listen"] or self.hands_free:
-            self._window = _Window(ANSWER_SECONDS, self._clock())
-        else:
-            self._window = _Window(AFTERTHOUGHT_SECONDS, self._clock(), invited=False)
+        if not self._floor.after_reply(said, hands_free=self.hands_free) and not self._hold:
+            self._stop_listening()
+
+    def _tell(self, text: str) -> None:
+        """Words of its own, which no operation has shown in the window."""
+        self._display.reply(text)
+        self._say(text)
 
     def _say(self, text: str) -> None:
-        self._false_alarms, self._has_speaker = 0, True
-        self._playback.paused = self._listener.busy or self._pressed is not None
+        self._floor.false_alarms, self._has_speaker = 0, True
+        self._playback.paused = self._persons_turn
         self._talker.say(text)
 
     def _call(self, operation: str, request: Json, then: Callable[[Json], None]) -> None:
@@ -358,8 +324,7 @@ class Conversation:
         def failed(error: Exception) -> None:
             self._fail("answer", error)
             if not self._muted:
-                self._display.reply(_FAILED)
-                self._say(_FAILED)
+                self._tell(_FAILED)
 
         self._worker.submit(lambda: self._host.call(operation, request), done, failed)
 

@@ -62,3 +62,12 @@ def test_a_long_message_is_not_cut_after_a_minute(room):
     room.say("more words " * 150)
     room.wait(3)
     assert [len(text.split()) for text in room.heard[1:]] == [300]
+
+
+def test_after_three_minutes_that_much_is_kept_and_the_rest_is_no_answer(room):
+    room.reply = "Drafted."
+    room.say("more words " * 283)
+    room.say("archive it")
+    room.wait_for("idle")
+    assert [len(text.split()) for text in room.heard[1:]] == [562]
+    assert room.spoken.endswith("after 3 minutes, and kept that much. Drafted.")

@@ -150,9 +150,22 @@ def test_a_television_cannot_keep_the_conversation_going(room):
     assert not room.microphone_open
 
 
-def test_speech_without_end_is_cut_into_a_turn(room):
-    room.say("more and " * 100)
-    assert len(room.heard) == 1
+def test_speech_without_end_is_not_acted_on_and_ends_the_conversation(room):
+    room.say("more and " * 92)
+    assert room.microphone_open
+    room.say("more and " * 3)
+    assert not room.microphone_open
+    room.wait_for("idle")
+    assert room.heard == []
+    assert room.spoken.endswith("after 60 seconds, and did nothing. Say it in shorter pieces.")
+
+
+def test_half_an_answer_is_not_acted_on_when_a_lost_microphone_is_back(room):
+    room.say("archive it")
+    room.conversation.on_lost("microphone")
+    room.wait(2)
+    assert (room.heard, room.state, room.microphone_open) == ([], "idle", False)
+    assert any("microphone stopped while" in event.get("text", "") for event in room.events)
 
 
 def test_levels_come_at_most_fifteen_a_second_and_never_at_rest(room):

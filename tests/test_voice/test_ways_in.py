@@ -2,6 +2,7 @@ from collections import deque
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from handoff_voice.domain.errors import Unavailable
 from speech.protocols import SpeechError
@@ -63,6 +64,21 @@ def test_a_held_key_with_nothing_said_closes_the_microphone():
     assert (room.state, room.microphone_open, room.heard) == ("idle", False, [])
 
 
+@pytest.mark.parametrize("words", ["", "archive it"])
+def test_a_stuck_key_closes_the_microphone_after_a_minute_and_says_so(words):
+    room = Room()
+    room.conversation.press()
+    room.say(words)
+    room.wait(59)
+    assert room.microphone_open
+    room.wait(1.1)
+    assert not room.microphone_open
+    room.conversation.release()
+    room.wait_for("idle")
+    assert room.heard == []
+    assert room.spoken.endswith("after 60 seconds, and did nothing. The key is still down.")
+
+
 def test_a_tap_on_the_key_listens_for_one_turn():
     room = Room()
     room.conversation.press()
@@ -90,6 +106,15 @@ def test_what_is_said_while_the_engines_load_is_not_lost():
     room.say("archive it")
     room.conversation.release()
     room.wait(25)
+    assert room.heard == ["archive it"]
+
+
+def test_an_answer_that_waits_over_a_minute_for_a_download_is_not_taken_for_too_long():
+    room = Room(loading=70)
+    room.conversation.listen()
+    room.wait(0.1)
+    room.say("archive it")
+    room.wait(72)
     assert room.heard == ["archive it"]
 
 
