@@ -1,9 +1,10 @@
 """Calling a service's HTTP API: rate limits are waited out, and failures name their fix."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from time import monotonic
 from typing import Any
 
 import httpx2
@@ -14,9 +15,18 @@ from handoff_voice.domain.errors import SignInNeeded, Unavailable
 TIMEOUT_SECONDS = 30.0
 LONGEST_WAIT_SECONDS = 300.0
 """In all, for one request. A longer limit fails the step, and the daemon tries again later."""
-_UNSTATED_WAIT = 60.0
+UNSTATED_WAIT = 60.0
 _SHORTEST_WAIT = 0.5
+_LONGEST_REPLY_SECONDS = 300.0
 _PAUSES_AFTER_FAULTS = (0.5, 2.0)
+
+
+def sent_at(response: httpx2.Response) -> datetime:
+    """By the service's clock, since a laptop's may be days out."""
+    try:
+        return _moment(response.headers.get("Date", ""))
+    except ValueError:
+        return datetime.now(UTC)
 
 
 def stated_wait(response: httpx2.Response) -> float | None:
@@ -27,9 +37,14 @@ def stated_wait(response: httpx2.Response) -> float | None:
     if said.isdecimal():
         return float(said)
     try:
-        return (parsedate_to_datetime(said) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return _UNSTATED_WAIT
+        return (_moment(said) - sent_at(response)).total_seconds()
+    except ValueError:
+        return UNSTATED_WAIT
+
+
+def _moment(text: str) -> datetime:
+    moment = parsedate_to_datetime(text)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 class Api:
@@ -46,6 +61,8 @@ class Api:
         self._name, self._url, self._headers = name, url.rstrip("/"), headers
         self._reconnect, self._wait_for = reconnect, wait_for
         self._client: httpx2.Client | None = None
+        self.now = datetime.now(UTC)
+        """When the service sent its latest reply."""
 
     def request(
         self, method: str, path: str, *, repeatable: bool | None = None, **options: Any
@@ -61,7 +78,9 @@ class Api:
         own_headers = options.pop("headers", {})
         while True:
             response = self._send(method, url, {**self._headers(), **own_headers}, options)
-            if response is not None and (wait := self._wait_for(response)) is not None:
+            # A gateway may say "retry later" of a change that was made behind it.
+            may_wait = response is not None and (repeatable or response.status_code < 500)
+            if response is not None and may_wait and (wait := self._wait_for(response)) is not None:
                 waited += (wait := max(wait, _SHORTEST_WAIT))
                 if waited > LONGEST_WAIT_SECONDS:
                     raise Unavailable(f"{self._name}'s rate limit is used up. Try again later.")
@@ -106,8 +125,30 @@ class Api:
         self, method: str, url: str, headers: dict[str, str], options: dict[str, Any]
     ) -> httpx2.Response | None:
         if self._client is None:
-            self._client = httpx2.Client(verify=system_trust(), timeout=TIMEOUT_SECONDS)
+            self._client = httpx2.Client(
+                verify=system_trust(), timeout=TIMEOUT_SECONDS, event_hooks={"response": [_Bounded]}
+            )
         try:
-            return self._client.request(method, url, headers=headers, **options)
+            response = self._client.request(method, url, headers=headers, **options)
         except httpx2.HTTPError:
             return None
+        self.now = sent_at(response)
+        return response
+
+
+class _Bounded(httpx2.SyncByteStream):
+    """Stands in for a reply's body. A timeout is for each read, and so never ends a trickle."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.SyncByteStream)
+        self._body, response.stream = response.stream, self
+
+    def __iter__(self) -> Iterator[bytes]:
+        deadline = monotonic() + _LONGEST_REPLY_SECONDS
+        for chunk in self._body:
+            if monotonic() > deadline:
+                raise httpx2.ReadTimeout("The reply takes too long.")
+            yield chunk
+
+    def close(self) -> None:
+        self._body.close()

@@ -9,7 +9,7 @@ from handoff_voice.connectors.stamps import stamp, unstamp
 from handoff_voice.domain.base import derived_id
 from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.reports import Line, Report
-from handoff_voice.store.files import read_text, write_private
+from handoff_voice.store.files import read_text, write_private, write_shared
 
 
 class ReportFile:
@@ -33,7 +33,8 @@ class ReportFile:
                 new = text.replace(found[0], section) if found else text
             if new != text:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                write_private(path, new)
+                # The person's own file stays as open to others as they made it.
+                (write_shared if path.exists() else write_private)(path, new)
         except OSError as error:
             return Outcome("failed", detail=f"Cannot write {path}: {error.strerror}. Check it.")
         except BadInput as error:

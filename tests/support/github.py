@@ -64,6 +64,7 @@ class GitHubService(WebService):
         super().__init__()
         self.repos, self.old_names, self.ids = {}, {}, count(1000)
         self.time = datetime.now(UTC)
+        self.clock = lambda: self.time.timestamp()
         self.page_size = 100
 
     def add_repo(self, name, labels=LABELS, **settings):

@@ -5,6 +5,7 @@ A subclass writes `answer(request)`, and is used as a context manager.
 
 import json
 import threading
+import time
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -47,6 +48,8 @@ class WebService(ThreadingHTTPServer):
         self.cut_after = None
         """A test of a request. The next that passes is acted on, and its reply never arrives."""
         self.down = False
+        self.clock = time.time
+        """For the Date of its replies."""
         self._lock = threading.Lock()
 
     def __enter__(self):
@@ -94,6 +97,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
+
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(self.server.clock())
 
     def log_message(self, *_):
         pass

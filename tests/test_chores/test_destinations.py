@@ -98,10 +98,12 @@ def test_report_that_is_refused_becomes_a_notification_and_a_notice(shop, slack)
 def test_report_joins_the_persons_own_file_and_stays_once_edited(shop, tmp_path):
     path = tmp_path / "notes.md"
     path.write_bytes("\ufeff# Café\r\nmine".encode())
+    path.chmod(0o664)
+    mode = path.stat().st_mode
     shop.set("--report-to", path)
     shop.run_at(90)
     text = path.read_text("utf-8")
-    assert text.startswith("# Café\nmine\n")
+    assert (text.startswith("# Café\nmine\n"), path.stat().st_mode) == (True, mode)
     path.write_text(text.replace("Kettle", "My kettle"), "utf-8")
     assert "You edited that report" in shop.handoff.attempt("undo").err
     assert "My kettle" in path.read_text("utf-8")

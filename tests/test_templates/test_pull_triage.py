@@ -1,5 +1,6 @@
 from contextlib import closing
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -76,11 +77,13 @@ def test_undone_label_is_not_offered_again(world, github):
     assert perform(world, replace(task, retry=True)).status == "gone"
 
 
-def test_undo_leaves_a_label_that_somebody_else_gave(world, github):
+@pytest.mark.parametrize("retry", [False, True])
+def test_undo_leaves_a_label_that_somebody_else_gave(world, github, retry):
     pull = github.add_pull("acme/api", "fix: a")
     [item] = run(world)
     pull["labels"].append({"name": "bug"})
-    task = Task("task-1", Action(kind="label", folder="Bug"), item)
+    github.event(pull, "labeled", "sam", label={"name": "bug"})
+    task = Task("task-1", Action(kind="label", folder="Bug"), item, retry=retry)
     assert undo(world, task, perform(world, task)).status == "done"
     assert labels(pull) == ["bug"]
 
@@ -152,6 +155,12 @@ def test_nudge_whose_reply_was_lost_is_found_and_can_be_undone(world, github):
     assert [undo(world, task, outcome).status for _ in range(2)] == ["done", "done"]
     github.pass_days(5)
     assert (comments(pull), run(world)) == ([], [])
+
+
+def test_clock_that_runs_ahead_nudges_nobody(world, github):
+    waiting(github, 1)
+    world.kit = replace(world.kit, now=lambda: github.time + timedelta(days=5))
+    assert run(world, nudge=True) == []
 
 
 def test_late_answer_does_not_nudge_someone_who_has_replied(world, github):

@@ -1,3 +1,4 @@
+import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
@@ -18,9 +19,11 @@ NEEDED, UNSURE, NEWS = ("flag", "clear"), ("flag", "unclear"), ("report", "clear
 
 class Digest:
     def __init__(self, slack, folder):
-        self.slack, self.cursor, self.problems, self.later = slack, None, [], timedelta()
+        self.slack, self.cursor, self.problems = slack, None, []
+        self.later = self.wrong_by = timedelta()
+        slack.clock = lambda: time.time() + self.later.total_seconds()
         self.options = {"channels": ["eng"]}
-        self.kit = kit_in(folder, now=lambda: datetime.now(UTC) + self.later)
+        self.kit = kit_in(folder, now=lambda: datetime.now(UTC) + self.later + self.wrong_by)
         connect(self.kit, "slack", slack.api, USER_TOKEN)
 
     def open(self):
@@ -132,6 +135,16 @@ def test_nothing_is_lost_or_repeated_over_a_long_absence(slack, digest):
     digest.later = timedelta(days=30)
     assert [item.subject for item in digest.run()] == ["Tom Berg: While away"]
     assert digest.run() == []
+
+
+@pytest.mark.parametrize("days", [30, -30])
+def test_wrong_clock_neither_hides_messages_nor_digs_up_old_ones(slack, digest, days):
+    root = slack.say("eng", TOM, "Launch plan", hours_ago=100)
+    slack.say("eng", TOM, "Fresh")
+    digest.wrong_by = timedelta(days=days)
+    assert [item.subject for item in digest.run()] == ["Tom Berg: Fresh"]
+    slack.say("eng", PRIYA, "Agreed", thread=root)
+    assert [item.subject for item in digest.run()] == ["Tom Berg: Launch plan"]
 
 
 def test_every_page_is_read_and_a_rate_limit_is_waited_out(slack, digest):

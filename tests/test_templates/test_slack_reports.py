@@ -1,6 +1,6 @@
 import json
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -59,15 +59,16 @@ def test_what_does_not_fit_is_counted_and_what_needs_you_is_cut_last(slack, urge
     assert text.count("Urgent") == min(urgent, text.count("•")) >= 10
 
 
-@pytest.mark.parametrize("keeps_metadata", [True, False])
-def test_post_whose_reply_was_lost_is_found_under_later_messages(slack, keeps_metadata):
+@pytest.mark.parametrize(("keeps_metadata", "days_ahead"), [(True, 0), (False, 0), (True, 3)])
+def test_post_whose_reply_was_lost_is_found_under_later_messages(slack, keeps_metadata, days_ahead):
+    report = report_of(LINE).but(at=datetime.now(UTC) + timedelta(days=days_ahead))
     slack.keeps_metadata, slack.page_size = keeps_metadata, 3
     slack.cut_after = lambda request: request.path.endswith("postMessage")
     with pytest.raises(Unavailable):
-        deliver(slack, report_of(LINE))
+        deliver(slack, report)
     for n in range(7):
         slack.say("general", TOM, f"Later {n}")
-    assert deliver(slack, report_of(LINE), retry=True).status == "done"
+    assert deliver(slack, report, retry=True).status == "done"
     assert len(slack.posts()) == 1
 
 

@@ -42,17 +42,17 @@ def undo(github: GitHub, task: Task) -> Outcome:
 def _label(github: GitHub, task: Task, where: Json, pull: Json) -> Outcome:
     wanted = task.action.folder
     name = _spelling(wanted, pull["labels"])
-    if name and task.retry:
+    timeline = github.timeline(where["repo"], where["number"]) if task.retry else []
+    given = _events(timeline, "labeled", wanted)
+    if name and given and login_of(given[-1].get("actor")) == github.login:
         return Outcome("done", stamp(label=name, added=True), detail=task.item.link)
     if pull["state"] != "open":
         return _gone("It is merged or closed.")
     if name:
         # Somebody else's, so an undo leaves it.
         return Outcome("done", stamp(label=name, added=False), detail=task.item.link)
-    if task.retry:
-        timeline = github.timeline(where["repo"], where["number"])
-        if _spelling(wanted, [it["label"] for it in timeline if it.get("event") == "unlabeled"]):
-            return _gone("That label was taken off it.")
+    if _events(timeline, "unlabeled", wanted):
+        return _gone("That label was taken off it.")
     labels = github.call("POST", f"{_issue(where)}/labels", labels=[wanted])
     receipt = stamp(label=_spelling(wanted, labels) or wanted, added=True)
     return Outcome("done", receipt, detail=task.item.link)
@@ -82,6 +82,10 @@ def _issue(where: Json) -> str:
 
 def _is_own(github: GitHub, comment: Json) -> bool:
     return login_of(comment["user"]) == github.login
+
+
+def _events(timeline: list[Json], kind: str, label: str) -> list[Json]:
+    return [it for it in timeline if it.get("event") == kind and _spelling(label, [it["label"]])]
 
 
 def _spelling(name: str, labels: list[Json]) -> str | None:

@@ -3,21 +3,20 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from email.utils import parsedate_to_datetime
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 import httpx2
 
 from handoff_voice.connectors.access import Access
-from handoff_voice.connectors.api import Api, stated_wait
+from handoff_voice.connectors.api import UNSTATED_WAIT, Api, sent_at, stated_wait
 from handoff_voice.connectors.excerpts import shortened
 from handoff_voice.connectors.github.names import Json, repository
 from handoff_voice.domain.errors import BadInput, Unavailable
 
 _RECONNECT = "handoff connect github"
 _MOST_REDIRECTS = 5
-_UNSTATED_WAIT = 60.0
 _WRITES_AT_ONCE = 30
 """After these it writes once a second, as GitHub asks of a client that writes a lot."""
 
@@ -44,6 +43,10 @@ class GitHub:
     @cached_property
     def login(self) -> str:
         return str(self.call("GET", "/user")["login"])
+
+    @property
+    def now(self) -> datetime:
+        return self._api.now
 
     def call(self, method: str, path: str, **body: object) -> Any:
         response = self._request(method, path, json=body or None)
@@ -107,13 +110,9 @@ def _wait(response: httpx2.Response) -> float | None:
         return stated_wait(response)
     reset = headers.get("X-RateLimit-Reset", "")
     if headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
-        try:
-            # By GitHub's clock: a laptop's may be minutes out.
-            return int(reset) - parsedate_to_datetime(headers.get("Date", "")).timestamp() + 1
-        except ValueError:
-            return int(reset) - time.time() + 1
+        return int(reset) - sent_at(response).timestamp() + 1
     limited = response.status_code == 429 or "rate limit" in response.text.lower()
-    return _UNSTATED_WAIT if limited else None
+    return UNSTATED_WAIT if limited else None
 
 
 def _explained(response: httpx2.Response, path: str) -> str:

@@ -44,14 +44,14 @@ class GitHubIssues(SharedTracker):
 
     def _prepare(self, tasks: Sequence[Task]) -> None:
         """Lists, because search lags. Only the person's own issues count: anyone can type a key."""
-        closed = {"state": "closed"}
+        login, closed = self._github.login, {"state": "closed"}
         dates = [task.item.received.astimezone(UTC) for task in tasks if task.item.received]
         if len(dates) == len(tasks):
-            since = max(min([*dates, datetime.now(UTC)]), datetime(2000, 1, 1, tzinfo=UTC))
+            since = max(min([*dates, self._github.now]), datetime(2000, 1, 1, tzinfo=UTC))
             closed["since"] = f"{since - _MARGIN:%Y-%m-%dT%H:%M:%SZ}"
         self._own = {}
         for query in ({"state": "open"}, closed):
-            for issue in self._github.every(self._issues, creator=self._github.login, **query):
+            for issue in self._github.every(self._issues, creator=login, **query):
                 if "pull_request" not in issue:
                     self._keep(issue)
 

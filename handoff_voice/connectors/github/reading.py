@@ -56,7 +56,8 @@ class Repository:
         return [label["name"] for label in self._github.every(f"/repos/{self._name}/labels")]
 
     def _days_since(self, time: str) -> int:
-        return (self._kit.now() - datetime.fromisoformat(time)).days
+        """By GitHub's clock, so that a laptop's which runs ahead nudges nobody."""
+        return (self._github.now - datetime.fromisoformat(time)).days
 
     def _note_activity(self, fields: Json, timeline: list[Json], known: Json) -> None:
         active = max(staleness.last_activity(fields, timeline), known.get("active", ""))

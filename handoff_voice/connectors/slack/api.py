@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -57,6 +58,10 @@ class Slack:
     def owner(self) -> str | None:
         """The person whose token it is. A bot's token is nobody's."""
         return None if self.identity.get("bot_id") else self.identity["user_id"]
+
+    @property
+    def now(self) -> datetime:
+        return self._api.now
 
     def read(self, method: str, **arguments: str | int) -> Json:
         return self._call("GET", method, params=arguments)

@@ -70,7 +70,7 @@ def read_channel(
         if conversation.new:
             conversations.append(conversation)
     newest = max([mark.newest, *(raw["ts"] for raw in listed)], key=Decimal)
-    # A clock that runs ahead must not move the window past what has been read.
+    # The window never moves past what has been read.
     watched = min(_ts(now - THREADS_WATCHED), newest, key=Decimal)
     threads = {ts: last for ts, last in threads.items() if Decimal(last) >= Decimal(watched)}
     conversations.sort(key=lambda conversation: conversation.new[0].time)

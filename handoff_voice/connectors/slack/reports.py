@@ -1,6 +1,6 @@
 """Reports as Slack messages: one message for each, revised in place."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from handoff_voice.connectors.access import Access
 from handoff_voice.connectors.protocol import Outcome
@@ -55,12 +55,14 @@ class SlackReports:
         return str(opened["channel"]["id"])
 
     def _posted_before(self, channel: str, report: Report) -> str | None:
-        earliest = (report.at - _CLOCKS_DIFFER).timestamp()
+        age = abs(datetime.now(UTC) - report.at)
         asked = {"channel": channel, "include_all_metadata": "true"}
         for page in self._slack.pages("conversations.history", "messages", **asked):
             if found := [raw["ts"] for raw in page if report_in(raw) == report.id]:
                 return str(found[0])
-            if page and float(page[-1]["ts"]) < earliest:
+            # The report's time is by this computer's clock, which may be wrong, or have been.
+            earliest = min(report.at, self._slack.now - age) - _CLOCKS_DIFFER
+            if page and float(page[-1]["ts"]) < earliest.timestamp():
                 break
         return None
 

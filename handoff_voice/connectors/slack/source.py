@@ -40,7 +40,8 @@ class SlackChannels(ReadOnly):
 
     def fetch(self, cursor: str | None, *, older: bool = False) -> Iterator[Page]:
         stored = unstamp(cursor).get("channels", {})
-        me, now = self._me, self._kit.now()
+        me = self._me
+        now = self._slack.now  # By a laptop's clock that runs ahead, nothing would be new for days.
         marks = {name: Mark(**stored[name]) for name in self._channels if name in stored}
         read = set()
         for name in self._channels:

@@ -10,6 +10,7 @@ from tests.support.slack import BOT_TOKEN, SlackService
 def world(tmp_path):
     with SlackService() as slack:
         yield SimpleNamespace(
+            service=slack,
             open=lambda: SlackReports(Access(slack.api, BOT_TOKEN), "#general"),
             snapshot=slack.posts,
             break_down=lambda: setattr(slack, "down", True),
