@@ -8,17 +8,19 @@ import pytest
 from pydantic import ValidationError
 
 from handoff_voice.connectors.accounts import connect_maildir
-from handoff_voice.connectors.freeform import turn
+from handoff_voice.connectors.freeform import inputs, turn
 from handoff_voice.connectors.freeform.agent import hear, read_back
 from handoff_voice.connectors.freeform.options import FreeForm
 from handoff_voice.connectors.protocol import Task
 from handoff_voice.connectors.registry import open_mailbox
+from handoff_voice.connectors.stamps import unstamp
 from handoff_voice.domain.actions import CALL, REPORT
 from handoff_voice.domain.decisions import Decision
-from handoff_voice.domain.errors import BadInput, Unavailable
+from handoff_voice.domain.errors import BadInput, HandoffError, Unavailable
 from handoff_voice.domain.workflows import Timing
 from tests.support.messages import message
 from tests.support.model_service import BAD_KEY, Call
+from tests.support.systems import Maildir
 
 READ = Call("notes__read")
 
@@ -135,11 +137,95 @@ def test_mail_counts_from_the_first_run_and_survives_a_failure(chore, model, tmp
     pages = chore.open().fetch(chore.cursor)
     first = next(pages)
     with pytest.raises(Unavailable):
-        next(pages)
+        list(pages)
     chore.cursor = first.cursor
 
     subjects = sorted(item.subject[-3:] for item in [*first.items, *chore.run()])
     assert (subjects, chore.run()) == (["One", "Two"], [])
+
+
+def failing_on(word):
+    return lambda request: BAD_KEY if word in request.prompt else request.prompt[-12:]
+
+
+def attempt(chore):
+    """The items of a run, and whether it failed."""
+    items = []
+    try:
+        for page in chore.open().fetch(chore.cursor):
+            items, chore.cursor = [*items, *page.items], page.cursor
+    except HandoffError:
+        return items, True
+    return items, False
+
+
+def test_input_that_keeps_failing_holds_up_no_other_and_becomes_a_question(chore, model):
+    chore.triggered_by(webhook=True)
+    model.always(failing_on("poison"))
+    chore.deliver("poison")
+    assert [attempt(chore) for _ in range(3)] == [([], True)] * 3
+    runs = []
+    for n in range(4):
+        chore.deliver(f"build {n}")
+        runs.append(attempt(chore))
+    assert [(len(items), failed) for items, failed in runs] == [
+        (1, True),
+        (1, True),
+        (2, False),
+        (1, False),
+    ]
+    [asked] = [item for item in runs[2][0] if item.hint.certainty == "ask"]
+    assert (asked.text, "does not accept your key" in asked.hint.why) == ("poison", True)
+
+
+def test_outage_tries_few_inputs_and_loses_none(chore, model):
+    chore.triggered_by(webhook=True)
+    for n in range(5):
+        chore.deliver(f"build {n}")
+    model.always(BAD_KEY)
+    assert (attempt(chore), len(model.requests)) == (([], True), 2)
+    model.always(failing_on("poison"))
+    items, failed = attempt(chore)
+    assert ([item.text[-3] for item in items], failed) == (list("01234"), False)
+
+
+def test_missing_folder_and_failing_mail_hold_up_no_later_mail(chore, model, tmp_path):
+    inbox = Maildir(tmp_path / "mail")
+    account = connect_maildir(tmp_path / "mail", "me@example.com")
+    chore.but(mailboxes={"a": lambda: closing(open_mailbox(account, chore.kit.secrets))})
+    chore.triggered_by(on_new_mail=True, watch=str(tmp_path / "unplugged"))
+    attempt(chore)
+    model.always(failing_on("poison"))
+    for subject in ("poison", "Two"):
+        inbox.add(message("priya@example.com", "me@example.com", subject, "Hello"))
+    runs = [attempt(chore)]
+    model.always("Seen.")
+    runs += [attempt(chore), attempt(chore)]
+    subjects = [[item.subject.split()[-1] for item in items] for items, _ in runs]
+    assert (subjects, all(failed for _, failed in runs)) == ([["Two"], ["poison"], []], True)
+
+
+def test_files_that_have_left_the_folder_are_forgotten_in_the_end(
+    chore, model, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(inputs, "_ABSENT_FILES_KEPT", 2)
+    (folder := tmp_path / "drop").mkdir()
+    chore.triggered_by(watch=str(folder))
+    for n in range(5):
+        (folder / f"{n}.txt").write_text(" ")
+        chore.run()
+        (folder / f"{n}.txt").unlink()
+    assert sorted(unstamp(chore.cursor)["files"]) == ["2.txt", "3.txt", "4.txt"]
+
+
+def test_clock_that_is_put_back_makes_no_approved_call_again(chore, model):
+    chore.options["approved"] = "notes.post channel=eng"
+    approved = []
+    for n, day in enumerate([4, 5, 4, 5, 6]):
+        chore.but(now=lambda day=day: datetime(2027, 1, day, 12, tzinfo=UTC))
+        model.script(post(text=f"Wording {n}"), "NOTHING")
+        approved += [item.hint.approved for item in chore.run()]
+    assert approved == [True, True, False, False, True]
 
 
 def test_schedule_beside_a_webhook_runs_once_for_each_occurrence(chore, model):

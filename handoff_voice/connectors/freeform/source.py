@@ -10,6 +10,7 @@ from handoff_voice.connectors.freeform.guidance import agent_of, guidance
 from handoff_voice.connectors.freeform.held import COULD_CHANGE, held_item
 from handoff_voice.connectors.freeform.inputs import Input, Taken, arrivals
 from handoff_voice.connectors.freeform.options import FreeForm
+from handoff_voice.connectors.freeform.setbacks import Setbacks
 from handoff_voice.connectors.freeform.toolset import Toolset
 from handoff_voice.connectors.freeform.trace import Step
 from handoff_voice.connectors.mail.headers import one_line, without_controls
@@ -17,7 +18,7 @@ from handoff_voice.connectors.protocol import Outcome, Page, Task
 from handoff_voice.connectors.stamps import stamp, unstamp
 from handoff_voice.connectors.template import Kit, ReadOnly
 from handoff_voice.connectors.tools.calls import NO_UNDO, OUTCOME_UNKNOWN, Call
-from handoff_voice.domain.actions import CALL, REPORT
+from handoff_voice.domain.actions import CALL, REPORT, TICKET
 from handoff_voice.domain.base import derived_id
 from handoff_voice.domain.decisions import Decision
 from handoff_voice.domain.errors import BadInput, HandoffError
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 _LONGEST_LINE = 200
 _REMEMBERED = 20
+_SLOTS_KEPT = 200
+_LONGEST_KEPT = 40_000
 
 
 class Occasion(BaseModel):
@@ -45,6 +48,19 @@ class Occasion(BaseModel):
 class _Memory(Taken):
     timed: Occasion = Field(default_factory=Occasion)
     instruction: str = ""
+    slots: list[str] = Field(default_factory=list)
+    """Those before the current one."""
+    strikes: dict[str, int] = Field(default_factory=dict)
+
+    def reach(self, slot: str, instruction: str) -> bool:
+        """Whether it is a new slot. One that comes round again means that the clock was changed."""
+        is_new = slot not in (*self.slots, self.timed.id)
+        if is_new:
+            self.slots = [*self.slots, self.timed.id][-_SLOTS_KEPT:]
+        if is_new or instruction != self.instruction:
+            self.timed = Occasion(id=slot if is_new else self.timed.id)
+        self.instruction = instruction
+        return is_new
 
 
 class FreeFormSource(ReadOnly):
@@ -61,25 +77,26 @@ class FreeFormSource(ReadOnly):
         if cursor is None:
             self._model()  # Said now, and not when the first input arrives.
         problems: list[str] = []
+        troubles: list[HandoffError] = []
 
         def page(items: Sequence[Item] = ()) -> Page:
             told, problems[:] = list(problems), []
             return Page(items, stamp(**memory.model_dump(mode="json")), problems=told)
 
         with ExitStack() as stack:
-            tools, arrived = self._toolset(stack), False
-            for given in arrivals(self._kit, workflow, memory, problems):
+            tools, setbacks, arrived = self._toolset(stack), Setbacks(memory.strikes), False
+            for given in arrivals(self._kit, workflow, memory, problems, troubles):
                 arrived = True
-                yield page(self._run(workflow, tools, Occasion(id=given.id), given))
-            slot = self._slot(workflow)
+                yield page(self._deal_with(workflow, tools, given, setbacks))
+                if setbacks.is_outage:
+                    raise setbacks.errors[given.id]
+            setbacks.forget_the_rest()
+            is_new = memory.reach(self._slot(workflow), derived_id(self._told))
             has_inputs = arrived or workflow.webhook or workflow.watch or workflow.on_new_mail
-            if has_inputs and not (workflow.timing and slot != memory.timed.id):
-                yield page()
-                return
-            instruction = derived_id(self._told)
-            if (slot, instruction) != (memory.timed.id, memory.instruction):
-                memory.timed, memory.instruction = Occasion(id=slot), instruction
-            yield page(self._run(workflow, tools, memory.timed, None))
+            is_due = not has_inputs or (workflow.timing and is_new)
+            yield page(self._run(workflow, tools, memory.timed, None) if is_due else ())
+        if left := [*setbacks.errors.values(), *troubles]:
+            raise left[0]
 
     def perform(self, tasks: Sequence[Task]) -> list[Outcome]:
         with ExitStack() as stack:
@@ -152,6 +169,34 @@ class FreeFormSource(ReadOnly):
             earlier=earlier,
             steps=steps,
         )
+
+    def _deal_with(
+        self, workflow: Workflow, tools: Toolset, given: Input, setbacks: Setbacks
+    ) -> list[Item]:
+        # What fails here would fail for any input.
+        self._model()
+        tools.offered()
+        try:
+            items = self._run(workflow, tools, Occasion(id=given.id), given)
+        except HandoffError as error:
+            setbacks.failed(given, error)
+            return []
+        given.take()
+        return items + [self._given_up(workflow, *each) for each in setbacks.worked()]
+
+    def _given_up(self, workflow: Workflow, given: Input, error: HandoffError) -> Item:
+        """A question that holds the input, which may be nowhere else."""
+        given.take()
+        hint = Hint(
+            action=REPORT,
+            others=(TICKET,),
+            certainty="ask",
+            why=f"It kept failing while other inputs worked. {error}",
+            topic="Inputs that kept failing",
+        )
+        key, subject = derived_id(given.id, "given up"), one_line(given.title)[:_LONGEST_LINE]
+        text = without_controls(given.text[:_LONGEST_KEPT])
+        return self._item(key, hint, workflow.name, subject, text)
 
     def _run(
         self, workflow: Workflow, tools: Toolset, occasion: Occasion, given: Input | None
