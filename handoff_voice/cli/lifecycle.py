@@ -1,6 +1,9 @@
 """Commands that start, show and stop the daemon."""
 
+import subprocess
+import sys
 import time
+from contextlib import nullcontext, suppress
 from typing import Annotated
 
 import typer
@@ -17,6 +20,9 @@ def daemon(
     ctx: typer.Context,
     headless: Annotated[bool, typer.Option("--headless", help="No tray and no window.")] = False,
     console: Annotated[bool, typer.Option("--open", help="Show the console too.")] = False,
+    no_restart: Annotated[
+        bool, typer.Option("--no-restart", help="Leave a crash to a service manager.")
+    ] = False,
 ) -> None:
     """Run the daemon, in the foreground. If it is already running, show it."""
     shell = Shell.of(ctx)
@@ -35,7 +41,25 @@ def daemon(
     def ready(state: Json) -> None:
         shell.show(state, [f"Handoff is running at {state['url']}. Stop it with Ctrl+C."])
 
-    run_daemon(shell.home, headless=headless, console=console, on_ready=ready)
+    try:
+        run_daemon(
+            shell.home, headless=headless, console=console, restart=not no_restart, on_ready=ready
+        )
+    except HandoffError as error:
+        # Started at login or after a crash, it has no terminal to say this in. With --open, the
+        # installed app shows it.
+        unseen = not (headless or console or shell.json or (sys.stderr and sys.stderr.isatty()))
+        if unseen and has_screen() and not is_running(shell.home):
+            _alert_apart(shell, str(error))
+        raise
+
+
+def _alert_apart(shell: Shell, text: str) -> None:
+    """In a process of its own, so that whoever started this one is not kept waiting."""
+    show = "import sys; from handoff_voice.desktop.alert import alert; alert(sys.argv[1])"
+    nowhere = subprocess.DEVNULL
+    command, env = [sys.executable, "-c", show, text], shell.home.environment()
+    subprocess.Popen(command, env=env, stdin=nowhere, stdout=nowhere, stderr=nowhere)
 
 
 def status(ctx: typer.Context) -> None:
@@ -48,7 +72,10 @@ def status(ctx: typer.Context) -> None:
         line = f"Handoff is running (process {state['pid']}) at {state['url']}"
         if state["held_because"]:
             line += f" and is keeping quiet, because {state['held_because']}."
-    notices = shell.call("notices")
+    troubles = state.pop("troubles", {})
+    notices = [{"id": key, "text": text} for key, text in troubles.items()]
+    with suppress(HandoffError) if troubles else nullcontext():
+        notices += shell.call("notices")
     shell.show(state | {"notices": notices}, [line, *(notice["text"] for notice in notices)])
 
 

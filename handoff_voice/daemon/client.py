@@ -10,8 +10,9 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from handoff_voice.daemon.instance import Address, is_running, read_address
-from handoff_voice.domain.errors import HandoffError, Unavailable, error_named
+from handoff_voice.domain.errors import HandoffError, Unavailable
 from handoff_voice.store.home import Home
+from handoff_voice.store.trouble import error_named
 
 Json = dict[str, Any]
 

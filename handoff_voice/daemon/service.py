@@ -15,6 +15,7 @@ from handoff_voice.daemon.cloud_watch import CloudWatch
 from handoff_voice.daemon.instance import next_address, write_address
 from handoff_voice.daemon.mail_watch import MailWatch
 from handoff_voice.daemon.server import Server
+from handoff_voice.daemon.store_watch import StoreWatch
 from handoff_voice.daemon.timetable import Timetable
 from handoff_voice.daemon.triggers import Triggers
 from handoff_voice.daemon.worker import Workers, is_sign_in
@@ -28,6 +29,7 @@ from handoff_voice.runs.context import Context
 from handoff_voice.runs.lifecycle import answered_runs
 from handoff_voice.runs.notices import report, resolve, trouble_key
 from handoff_voice.store.home import Home
+from handoff_voice.store.trouble import StoreTrouble
 
 if TYPE_CHECKING:
     from handoff_voice.desktop.tray_icon import TrayState
@@ -39,6 +41,8 @@ Json = dict[str, Any]
 _TENDING = timedelta(minutes=5)
 _CLOSING_DELAY = 3.0
 """Closing a run starts a process, which should not compete with the reply to the last answer."""
+_HOUSEKEEPING_DELAY = 60.0
+"""After starting or waking, the runs that are owed come first."""
 _THREADS = 32
 
 
@@ -63,6 +67,7 @@ class Service:
         self._mail_watch = MailWatch(self._context, self._mail_arrived)
         self._triggers = Triggers(self._context, self._prompt, self._packets_changed)
         self._cloud_watch = CloudWatch(self._context)
+        self._store_watch = StoreWatch(home, self._tell_of_store)
         self._tasks: dict[object, asyncio.Task[None]] = {}
         self._tended: datetime | None = None
         self._at_work = 0
@@ -99,7 +104,7 @@ class Service:
         attention = self._attention
         match name:
             case "status":
-                return self._status | attention.status
+                return self._status | attention.status | {"troubles": attention.troubles}
             case "stop":
                 self.stop()
             case "open":
@@ -163,6 +168,12 @@ class Service:
         self._at_work += 1
         try:
             return await asyncio.to_thread(perform, context, name, args)
+        except HandoffError as error:
+            if isinstance(error, StoreTrouble):
+                self._store_watch.met(error)
+            if name == "run":  # It may have been cut off.
+                self._changed.set()
+            raise
         finally:
             self._at_work -= 1
             if not self._at_work:
@@ -172,6 +183,8 @@ class Service:
         try:
             result = await self._handle(name, args, lambda _: None)
             error = result.get("error") if name == "run" else None
+        except StoreTrouble:
+            return  # It has been told.
         except HandoffError as failure:
             error = str(failure)
         if error:
@@ -210,14 +223,28 @@ class Service:
             if self._attention.settings.check_for_updates and claim_daily_look(self._context):
                 self._spawn(object(), self._quietly("check_for_updates", {"unattended": True}))
             look = self._watch_cloud(now)
+        except StoreTrouble as error:
+            self._store_watch.met(error)
         except Exception:
-            # A full disk or a bug must not stop the clock for good.
+            # A bug must not stop the clock for good.
             log.exception("The timetable could not be kept")
         if self._tended is None or abs(now - self._tended) >= _TENDING:
             self._tended = now
             if "tend" not in self._tasks:
                 self._spawn("tend", self._quietly("tend"))
+            if "housekeep" not in self._tasks:
+                self._spawn("housekeep", self._keep_house())
         return min(filter(None, [upcoming, look, self._tended + _TENDING]))
+
+    async def _keep_house(self) -> None:
+        await asyncio.sleep(_HOUSEKEEPING_DELAY)
+        await self._unattended("housekeep", {})
+
+    def _tell_of_store(self, text: str | None) -> None:
+        self._attention.trouble("store", text)
+        if text is None:
+            self._tended = None
+            self._changed.set()
 
     def _watch_cloud(self, now: datetime) -> datetime | None:
         if "cloud" in self._tasks:
@@ -240,8 +267,11 @@ class Service:
     def _spawn(self, key: object, work: Coroutine[Any, Any, None]) -> None:
         def finished(task: asyncio.Task[None]) -> None:
             del self._tasks[key]
-            if not task.cancelled() and task.exception():
-                log.error("A task failed", exc_info=task.exception())
+            error = None if task.cancelled() else task.exception()
+            if isinstance(error, StoreTrouble):
+                self._store_watch.met(error)
+            elif error:
+                log.error("A task failed", exc_info=error)
 
         self._tasks[key] = asyncio.create_task(work)
         self._tasks[key].add_done_callback(finished)

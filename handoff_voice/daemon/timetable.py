@@ -8,12 +8,21 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import scheduler
-from handoff_voice.domain.errors import HandoffError
+from handoff_voice.domain.errors import HandoffError, Unavailable
 from handoff_voice.domain.runs import Cause
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import close_cut_off, cut_off_runs
 from handoff_voice.runs.notices import report, trouble_key
-from handoff_voice.runs.occurrences import conclude, next_occurrence, owed_run, report_failure, skip
+from handoff_voice.runs.occurrences import (
+    conclude,
+    follow_clock_back,
+    next_occurrence,
+    owed_run,
+    report_failure,
+    skip,
+)
+from handoff_voice.store.trouble import StoreTrouble
 
 log = logging.getLogger(__name__)
 
@@ -24,12 +33,16 @@ _LONGEST_RETRY = timedelta(minutes=15)
 _QUIET_ATTEMPTS = 6
 """About eight minutes for the network and the keyring to come up after waking. Attempts are
 counted, not minutes, so that closing the lid again does not use them up."""
+_RUNS_AT_ONCE = 4
+"""After a long sleep every workflow is due, and each run's process holds over 100 MB."""
 
 
 @dataclass
 class _Setback:
     attempts: int
     retry_at: datetime
+    told: bool = False
+    """The same trouble can come in other words each time."""
 
 
 class Timetable:
@@ -39,6 +52,7 @@ class Timetable:
         self._context, self._perform, self._wake = context, perform, wake
         self._running: dict[str, asyncio.Task[None]] = {}
         self._setbacks: dict[str, _Setback] = {}
+        self._places = asyncio.Semaphore(_RUNS_AT_ONCE)
         self._prompted: dict[str, Cause] = {}
 
     def mail_arrived(self, account: str) -> None:
@@ -53,12 +67,15 @@ class Timetable:
         self._wake.set()
 
     async def tick(self, now: datetime) -> datetime | None:
+        self._take_over_cut_off_runs(now)
         times = []
         for workflow in self._context.store.find(Workflow):
             idle = workflow.active and workflow.id not in self._running
             if idle and self._context.owns(workflow.id):
                 try:
-                    times.append(self._consider(workflow, now))
+                    times.append(
+                        self._consider(follow_clock_back(self._context, workflow, now), now)
+                    )
                 except scheduler.ScheduleError as error:
                     text = f"{workflow.name} cannot run. {error}"
                     report(self._context, trouble_key(workflow.id), text)
@@ -66,6 +83,16 @@ class Timetable:
 
     async def idle(self) -> None:
         await asyncio.gather(*self._running.values())
+
+    def _take_over_cut_off_runs(self, now: datetime) -> None:
+        for run in cut_off_runs(self._context):
+            workflow = self._context.store.get(Workflow, run.workflow)
+            if workflow and (not workflow.active or workflow.is_paused(now)):
+                error = f"It was cut off. Finish it with: handoff run {workflow.id}"
+                report_failure(self._context, workflow, error)
+            elif workflow and run.cause != "schedule":  # An occurrence is still owed.
+                self._prompted.setdefault(workflow.id, run.cause)
+            close_cut_off(self._context, run)
 
     def _consider(self, workflow: Workflow, now: datetime) -> datetime | None:
         """Starts it if it is due. Returns when to look at it again."""
@@ -90,7 +117,7 @@ class Timetable:
             del self._running[workflow.id]
             if not task.cancelled() and task.exception():
                 log.error("Running %s failed", workflow.id, exc_info=task.exception())
-                self._set_back(workflow)
+                self._try_again(workflow, cause)
             self._wake.set()
 
         self._prompted.pop(workflow.id, None)
@@ -99,22 +126,32 @@ class Timetable:
 
     async def _run(self, workflow: Workflow, cause: Cause, owed: scheduler.Due | None) -> None:
         request = {"workflow": workflow.id, "cause": cause, "late": bool(owed and owed.late)}
+        if owed:
+            request |= {"due": owed.at.isoformat(), "missed": owed.missed}
         try:
-            run = await self._perform("run", request)
+            async with self._places:
+                run = await self._perform("run", request)
+        except StoreTrouble:
+            # The daemon tells of that itself, once for all workflows.
+            self._try_again(workflow, cause)
+            return
         except HandoffError as error:
-            run = {"error": str(error), "retryable": False}
+            run = {"error": str(error), "retryable": isinstance(error, Unavailable)}
         if run["error"] and run["retryable"]:
-            if self._set_back(workflow) >= _QUIET_ATTEMPTS:
+            setback = self._try_again(workflow, cause)
+            if setback.attempts >= _QUIET_ATTEMPTS and not setback.told:
                 report_failure(self._context, workflow, run["error"])
-            if cause != "schedule":
-                self._prompted[workflow.id] = cause
+                setback.told = True
             return
         self._setbacks.pop(workflow.id, None)
         conclude(self._context, workflow, owed, run["error"])
 
-    def _set_back(self, workflow: Workflow) -> int:
+    def _try_again(self, workflow: Workflow, cause: Cause) -> _Setback:
+        if cause != "schedule":
+            self._prompted[workflow.id] = cause
         earlier = self._setbacks.get(workflow.id)
         attempts = earlier.attempts + 1 if earlier else 1
         wait = min(_FIRST_RETRY * 2 ** min(attempts - 1, 10), _LONGEST_RETRY)
-        self._setbacks[workflow.id] = _Setback(attempts, self._context.now() + wait)
-        return attempts
+        told = bool(earlier and earlier.told)
+        self._setbacks[workflow.id] = _Setback(attempts, self._context.now() + wait, told)
+        return self._setbacks[workflow.id]

@@ -8,16 +8,20 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from typing import Any
 
 from handoff_voice.daemon.instance import child_errors, module_command
 from handoff_voice.daemon.logs import keep_log
-from handoff_voice.domain.errors import HandoffError, error_named
+from handoff_voice.domain.errors import HandoffError, Unavailable
 from handoff_voice.domain.events import Envelope
 from handoff_voice.operations.registry import perform
 from handoff_voice.runs.context import Context, Emit
 from handoff_voice.store.home import Home
+from handoff_voice.store.trouble import error_named
+
+LONGEST_WORK_HOURS = 6
 
 
 def is_sign_in(name: str, args: dict[str, Any]) -> bool:
@@ -47,13 +51,24 @@ class Workers:
                 # One that was abandoned may still hold the port that this one needs.
                 self.cancel_sign_in()
                 self._signing_in = process
+            # Every call has a timeout, but a worker that hung would hold its workflow for ever.
+            hung = threading.Event()
+            watchdog = threading.Timer(LONGEST_WORK_HOURS * 3600, _end_hung, [process, hung])
+            watchdog.daemon = True
+            watchdog.start()
             try:
                 return self._converse(process, {"op": name, "args": args}, emit)
             except HandoffError:
+                if hung.is_set():
+                    raise HandoffError(
+                        f"The work took over {LONGEST_WORK_HOURS} hours, and was ended."
+                        " Nothing is lost. Look for the cause with: handoff doctor"
+                    ) from None
                 if signs_in and self._signing_in is not process:
                     raise HandoffError("That sign-in was cancelled. Start it again.") from None
                 raise
             finally:
+                watchdog.cancel()
                 self._running.discard(process)
 
     def cancel_sign_in(self) -> None:
@@ -80,10 +95,15 @@ class Workers:
                 if "error" in frame:
                     raise error_named(frame["kind"], frame["error"])
                 emit(Envelope.model_validate(frame).event)
-        raise HandoffError(
+        raise Unavailable(
             f"The work stopped unexpectedly (status {process.wait()}). Nothing is lost; try again."
             f" The log is in {self._home.log_file}."
         )
+
+
+def _end_hung(process: subprocess.Popen[bytes], hung: threading.Event) -> None:
+    hung.set()
+    process.kill()
 
 
 def main() -> None:

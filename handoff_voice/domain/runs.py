@@ -15,6 +15,10 @@ class RunSummary(Record):
     started: datetime
     cause: Cause = "request"
     late: bool = False
+    due: datetime | None = None
+    """The occurrence of its schedule that it is for."""
+    missed: int = 0
+    """Earlier occurrences, which passed during a sleep or a stop, that it stands in for."""
     status: RunStatus = "running"
     items: int = 0
     handled: int = 0

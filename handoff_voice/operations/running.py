@@ -3,7 +3,7 @@
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from handoff_voice.domain.accounts import Account
 from handoff_voice.domain.base import Nothing, Value
@@ -27,6 +27,8 @@ class RunWorkflow(Value):
     """Also take the mail from before the first run."""
     cause: Cause = "request"
     late: bool = False
+    due: AwareDatetime | None = None
+    missed: int = 0
 
 
 class Foreseen(Value):
@@ -61,13 +63,13 @@ def run(context: Context, request: RunWorkflow) -> RunSummary:
         )
     if request.dry_run:
         return _rehearse(context, workflow, request.older)
-    cause, late, older = request.cause, request.late, request.older
+    how = request.model_dump(exclude={"workflow", "dry_run"})
     try:
-        return _summary(start_run(context, workflow, cause=cause, late=late, older=older))
+        return _summary(start_run(context, workflow, **how))
     except Elsewhere:
         from handoff_voice.cloud.asking import run_in_cloud
 
-        return _summary(run_in_cloud(context, workflow, older=older))
+        return _summary(run_in_cloud(context, workflow, older=request.older))
 
 
 def runs(context: Context, request: ListRuns) -> list[RunLine]:

@@ -75,10 +75,16 @@ def undo_entries(context: Context, entries: Sequence[Entry], *, ask_again: bool)
         with _reached(context, account, actions) as ledger, _kept_if_cut_off():
             queued, alike = queue_undoing(context, alike, ask_again)
             ended += queued
-            for entry in context.store.get_many(Entry, [each.id for each in alike]).values():
-                if entry.stands:
-                    again = ask_again and entry.decided_by == "person"
-                    ended.append(ledger.undo(entry, ask_again=again))
+            undoing = [
+                entry.but(state="undoing", ask_again=ask_again and entry.decided_by == "person")
+                for entry in context.store.get_many(Entry, [each.id for each in alike]).values()
+                if entry.stands
+            ]
+            # All at once, so that an undo that is cut off is finished whole.
+            context.store.put(*undoing)
+            ended += (taken := ledger.take_back(undoing))
+            if ledger.postponed and len(taken) < len(undoing):
+                raise ledger.postponed
     return ended
 
 

@@ -70,11 +70,7 @@ def open_ledger(context: Context, account: Account, source: Source) -> Iterator[
         ledger = Ledger(context, Destinations(context, account, source))
         if unknown := own_entries(context, account, "intended"):
             ledger.carry_out(unknown, retry=True)
-        for entry in own_entries(context, account, "undoing"):
-            try:
-                ledger.undo(entry, ask_again=entry.ask_again)
-            except Postponed as error:
-                ledger.postponed = error
+        ledger.take_back(own_entries(context, account, "undoing"))
         for entry in own_entries(context, account, "snoozing"):
             if entry.until and entry.until <= context.now():
                 ledger.end_snooze(entry)
@@ -115,19 +111,30 @@ class Ledger:
             teach(self._context, lessons, *records)
         return ended
 
-    def undo(self, entry: Entry, *, ask_again: bool) -> Entry:
+    def take_back(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Reverses entries that are already stored as undoing, and returns those that ended."""
+        ended, down = [], set()
+        for entry in entries:
+            if entry.destination not in down:
+                try:
+                    ended.append(self._undo(entry))
+                except Postponed as error:
+                    self.postponed = error
+                    down.add(entry.destination)
+        return ended
+
+    def _undo(self, entry: Entry) -> Entry:
         """Returns it undone, or still standing with the reason in its detail."""
-        self._store.put(entry.but(state="undoing", ask_again=ask_again))
         decision, outcome = self._reverse(entry)
         if outcome.status != "done":
             reason = outcome.detail or "It has been moved or deleted since."
-            entry = entry.but(state="done", detail=reason)
+            entry = entry.but(state="snoozing" if entry.until else "done", detail=reason)
             self._store.put(entry)
             return entry
         lessons = lessons_of_undo(self._context, decision, entry)
         entry = entry.but(state="undone", detail=outcome.detail)
         question = decision.question or decision.id
-        decision = decision.but(state="pending" if ask_again else "closed", question=question)
+        decision = decision.but(state="pending" if entry.ask_again else "closed", question=question)
         teach(self._context, lessons, entry, decision)
         return entry
 

@@ -3,6 +3,7 @@
 import gc
 import logging
 from contextlib import closing
+from datetime import datetime
 
 from handoff_voice.domain.base import new_id
 from handoff_voice.domain.decisions import Decision
@@ -11,12 +12,14 @@ from handoff_voice.domain.events import Changed
 from handoff_voice.domain.runs import Cause, Run, SavedGraph
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import close_cut_off, run_lock
 from handoff_voice.runs.notices import problems_key, report, resolve, trouble_key
 from handoff_voice.runs.placement import check_may_run
 from handoff_voice.runs.progress import Progress
 from handoff_voice.runs.timeline import node, recording, resuming
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_LOOKED_BACK = 5
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +30,17 @@ def start_run(
     *,
     cause: Cause = "request",
     late: bool = False,
+    due: datetime | None = None,
+    missed: int = 0,
     older: bool = False,
 ) -> Run:
     """A second run of the same workflow waits for the first, and then finds nothing new."""
-    with context.home.lock(f"run-{workflow.id}"):
+    with context.home.lock(run_lock(workflow.id)):
         check_may_run(context, workflow)
         for cut_off in context.store.find(Run, status="running", workflow=workflow.id):
-            why = "It was cut off. The next run took over what it had not finished."
-            context.store.put(cut_off.but(error=why).completed())
+            close_cut_off(context, cut_off)
+        if due and (had := _run_already_had(context, workflow, due)):
+            return had
         run = Run(
             id=new_id(),
             workspace=workflow.workspace,
@@ -43,6 +49,8 @@ def start_run(
             started=context.now(),
             cause=cause,
             late=late,
+            due=due,
+            missed=missed,
         )
         deliveries = context.store.find(Delivery, workflow=workflow.id, state="waiting")
         with closing(Progress(context, workflow, run)) as progress:
@@ -62,6 +70,13 @@ def start_run(
     _tell(context, workflow, progress.run)
     close_answered_runs(context)
     return progress.run
+
+
+def _run_already_had(context: Context, workflow: Workflow, due: datetime) -> Run | None:
+    """Whoever started it died before noting that it had ended."""
+    latest = context.store.find(Run, workflow=workflow.id, newest_first=True, limit=_LOOKED_BACK)
+    alike = (run for run in latest if run.due == due and run.started <= context.now())
+    return next((run for run in alike if run.error is None), None)
 
 
 def answered_runs(context: Context) -> list[Run]:

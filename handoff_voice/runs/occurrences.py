@@ -8,6 +8,9 @@ from handoff_voice.runs.context import Context
 from handoff_voice.runs.notices import report, resolve, trouble_key
 from handoff_voice.store.protocol import update
 
+_LONGEST_SLIP = timedelta(hours=26)
+"""As far as a wrong time zone can put a clock ahead."""
+
 
 def schedule_of(timing: Timing) -> scheduler.Schedule:
     return scheduler.Schedule(timing.expression, timing.zone, timing.reading)
@@ -32,9 +35,12 @@ def next_occurrence(
 
 
 def skip(context: Context, workflow: Workflow, owed: scheduler.Due) -> None:
+    earlier = {0: "", 1: " So was 1 earlier run."}.get(
+        owed.missed, f" So were {owed.missed} earlier runs."
+    )
     text = (
-        f"{workflow.name} was due on {owed.at:%A at %H:%M}, but was more than"
-        f" {workflow.late_limit_minutes} minutes late, so it was skipped."
+        f"{workflow.name} was due on {owed.at:%A %d %B at %H:%M}, but was more than"
+        f" {workflow.late_limit_minutes} minutes late, so it was skipped.{earlier}"
         f" Run it now with: handoff run {workflow.id}"
     )
     report(context, f"skipped:{workflow.id}", text)
@@ -52,6 +58,20 @@ def conclude(
     # Only now, so that a run that is cut off is still owed. Running twice repeats nothing.
     if owed:
         _mark(context, workflow, owed.at)
+
+
+def follow_clock_back(context: Context, workflow: Workflow, now: datetime) -> Workflow:
+    """A clock that was a year ahead for a moment must not stop the schedule for a year."""
+    through = workflow.scheduled_through
+    if through is None or through - now <= _LONGEST_SLIP:
+        return workflow
+    text = (
+        f"This computer's clock went back to {now.astimezone():%d %B %Y}, and schedules now follow"
+        " it. If that date is wrong, set the clock."
+    )
+    report(context, "clock", text)
+    context.store.swap(workflow, moved := workflow.but(scheduled_through=now))
+    return moved
 
 
 def report_failure(context: Context, workflow: Workflow, error: str) -> None:

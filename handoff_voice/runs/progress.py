@@ -10,6 +10,7 @@ from handoff_voice.domain.events import RunEvent
 from handoff_voice.domain.runs import Run
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
+from handoff_voice.store.trouble import StoreTrouble
 
 _MOST_PROBLEMS = 20
 
@@ -35,6 +36,8 @@ class Progress:
         """One account's failure is recorded, and the others go on."""
         try:
             yield
+        except StoreTrouble:
+            raise
         except HandoffError as error:
             self._open.pop(account.id, None)
             self.fail(error)

@@ -72,9 +72,9 @@ class Handoff:
         return self("build", sentence)
 
     @contextmanager
-    def daemon(self, *, headless=True):
+    def daemon(self, *, headless=True, restart=False):
         """Yields once it answers. It ends with the block, and so do its children."""
-        flags = ["--headless"] if headless else []
+        flags = ["--headless"] * headless + ["--no-restart"] * (not restart)
         with self.start("daemon", *flags, start_new_session=True) as process:
             try:
                 client = connect(self.home, starting=lambda: process.poll() is None)

@@ -12,11 +12,13 @@ WORKFLOW = "inbox-triage"
 class Inbox:
     def __init__(self, server, folder, env=None, port=None):
         self.server, self.user = server, server.new_user()
+        self.delivered = {}
+        """Each message's bytes, by its subject."""
         self.handoff = Handoff(folder, env)
         self.handoff.connect_imap(server, self.user, port)
 
     def deliver(self, subject, sender, body, folder="INBOX", flags=(), **headers):
-        raw = message(sender, self.user, subject, body, **headers)
+        raw = self.delivered[subject] = message(sender, self.user, subject, body, **headers)
         self.server.deliver(self.user, [raw], folder, flags=flags)
 
     def newsletter(self, subject="This week's links", source="links.example.org", **more):

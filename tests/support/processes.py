@@ -13,6 +13,21 @@ def children(process):
     return [child for child in process.children() if child.name() != "conhost.exe"]
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def runs(process, name):
+    """Whether that is part of its command."""
+    try:
+        return name in " ".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return False
+
+
 def interpreter(pid):
     """On Windows, a virtual environment's python.exe only starts the real one."""
     process = psutil.Process(pid)
@@ -27,3 +42,11 @@ def libraries(process):
         command = ["/usr/sbin/lsof", "-w", "-a", "-d", "txt", "-Fn", "-p", str(process.pid)]
         return subprocess.check_output(command, text=True).splitlines()
     return [part.path for part in process.memory_maps()]
+
+
+def has_ended(process):
+    """An orphan may stay a zombie where nothing collects it."""
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

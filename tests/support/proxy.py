@@ -23,6 +23,8 @@ class Proxy(socketserver.ThreadingTCPServer):
         self.rewrite = lambda data: data
         """Applied to what clients send."""
         self.trap = None
+        self.on_cut = lambda: None
+        """Called while the client still waits. If it blocks, the server seems to have stalled."""
 
     def cut_after(self, command):
         """Once: the server carries out the next such command, and the client never hears."""
@@ -53,12 +55,14 @@ class _Relay(socketserver.BaseRequestHandler):
                     (_, arrives), proxy.trap = proxy.trap, None
                     proxy.cuts += 1
                     if not arrives:
+                        proxy.on_cut()
                         return
                     doomed = re.compile(rb"(?m)^%s " % re.escape(data.split()[0]))
                 upstream.sendall(proxy.rewrite(data))
             elif doomed and not data.startswith(b"+"):  # APPEND waits for a go-ahead.
                 withheld += data
                 if doomed.search(withheld):
+                    proxy.on_cut()
                     return
             else:
                 proxy.bytes_received += len(data)

@@ -6,9 +6,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from handoff_voice.daemon.timetable import Timetable
+from handoff_voice.domain.errors import Unavailable
 from handoff_voice.domain.notes import Notice
+from handoff_voice.domain.runs import Run
 from handoff_voice.domain.workflows import Break, Timing, Workflow
 from handoff_voice.runs.context import Context
+from handoff_voice.store.trouble import StoreFull
 
 MONDAY = datetime(2027, 1, 4, 7, tzinfo=UTC)
 OFFLINE = {"error": "The server cannot be reached.", "retryable": True}
@@ -17,6 +20,7 @@ OFFLINE = {"error": "The server cannot be reached.", "retryable": True}
 class Laptop:
     def __init__(self, home, **fields):
         self.now, self.runs, self.outcome = MONDAY, [], {"error": None}
+        self.requests = []
         self.context = Context.open(home, now=lambda: self.now)
         timing = Timing(expression="0 8 * * 1-5", zone="UTC", reading="every weekday at 8 am")
         workflow = Workflow(id="w", name="Triage", timing=timing, active=True)
@@ -28,6 +32,9 @@ class Laptop:
 
     async def _perform(self, name, request):
         self.runs.append((self.now, request["late"]))
+        self.requests.append(request)
+        if isinstance(self.outcome, Exception):
+            raise self.outcome
         return self.outcome
 
     async def stay_awake(self, **time):
@@ -69,6 +76,7 @@ def test_three_days_of_sleep_give_one_run_marked_late(laptop):
     woke = laptop.now
     laptop.awake(hours=5)
     assert (laptop.runs, laptop.notices()) == ([(woke, True)], [])
+    assert laptop.requests[0]["missed"] == 3
 
 
 def test_pause_owes_nothing_afterwards_and_a_run_at_its_very_end_happens(handoff):
@@ -112,6 +120,37 @@ def test_lasting_trouble_is_reported_once_and_still_retried(laptop):
     assert OFFLINE["error"] in notice
     assert laptop.now - laptop.runs[-1][0] <= timedelta(minutes=15)
 
+    laptop.outcome = OFFLINE | {"error": "The connection broke."}
+    laptop.awake(hours=1)
+    assert laptop.notices() == [notice]
+
+
+@pytest.mark.parametrize(
+    ("error", "told"), [(Unavailable("The worker died."), 1), (StoreFull("The disk is full."), 0)]
+)
+def test_run_that_dies_is_still_owed(laptop, error, told):
+    laptop.outcome = error
+    laptop.awake(hours=2)
+    assert len(laptop.notices()) == told
+
+    laptop.outcome, laptop.runs = {"error": None}, []
+    laptop.awake(hours=5)
+    assert len(laptop.runs) == 1
+
+
+@pytest.mark.parametrize(("active", "runs", "notices"), [(True, 1, 0), (False, 0, 1)])
+def test_run_that_was_cut_off_is_taken_over_or_told_of(handoff, active, runs, notices):
+    laptop = Laptop(handoff.home, active=active)
+    laptop.context.store.put(Run(id="r", workflow="w", started=MONDAY))
+    with handoff.home.lock("run-w"):
+        laptop.awake(minutes=1)
+        assert (laptop.runs, laptop.context.store.get(Run, "r").status) == ([], "running")
+
+    laptop.awake(minutes=30)
+
+    assert (len(laptop.runs), len(laptop.notices())) == (runs, notices)
+    assert laptop.context.store.get(Run, "r").status == "failed"
+
 
 def test_expired_sign_in_is_reported_at_once_and_not_hammered(laptop):
     laptop.outcome = {"error": "Sign in again.", "retryable": False}
@@ -124,6 +163,17 @@ def test_clock_put_back_repeats_no_run(laptop):
     laptop.sleep(hours=-2)
     laptop.awake(hours=4)
     assert len(laptop.runs) == 1
+
+
+def test_clock_that_was_a_year_ahead_does_not_stop_the_schedule(laptop):
+    laptop.sleep(days=365)
+    laptop.awake(hours=2)
+    laptop.now, laptop.runs = MONDAY, []
+
+    laptop.awake(days=2)
+
+    (notice,) = laptop.notices()
+    assert (len(laptop.runs), "clock went back" in notice) == (2, True)
 
 
 def test_paused_workflow_does_not_run(handoff):

@@ -72,7 +72,7 @@ class Connection:
 
     def _live_client(self) -> Any:
         # Servers and routers drop quiet connections. The wall clock also counts a laptop's sleep.
-        if self._client is not None and time.time() - self._last_used > _TRUSTED_SECONDS:
+        if self._client is not None and abs(time.time() - self._last_used) > _TRUSTED_SECONDS:
             try:
                 self._client.noop()
             except (OSError, imaplib.IMAP4.error):

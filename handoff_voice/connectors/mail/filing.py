@@ -92,8 +92,10 @@ class Filing:
             if n not in in_inbox or (copying and not trace.twins)
         }
         there = search(self._storage, folder.name, suspects)
-        if originals := [in_inbox[n] for n in there if n in in_inbox]:
-            self._storage.discard(INBOX.name, originals)
+        for_certain = [n for n in there if copying and not traces[n].twins]
+        originals = (in_inbox.get(n) or _half_removed(traces[n], INBOX.name) for n in for_certain)
+        if left := list(filter(None, originals)):
+            self._storage.discard(INBOX.name, left)
         return {n: _moved(traces[n].at(folder.name, entry.ref)) for n, entry in there.items()}
 
     def _reply(self, task: Task, in_inbox: bool) -> Outcome:
@@ -112,8 +114,9 @@ class Filing:
         copying = self._storage.moves_by_copying() and folder != INBOX.name and not trace.twins
         # The inbox is searched first, or a repeated undo could bring back a twin.
         if (entry is None or copying) and (home := find(self._storage, INBOX.name, {0: trace})):
-            if copying and (left := find(self._storage, folder, {0: trace})):
-                self._storage.discard(folder, [left[0]])
+            left = find(self._storage, folder, {0: trace}).get(0) if copying else None
+            if copying and (left := left or _half_removed(trace, folder)):
+                self._storage.discard(folder, [left])
             return Outcome("done", locator=trace.at(INBOX.name, home[0].ref).locator)
         entry = entry or search(self._storage, folder, {0: trace}).get(0)
         ref: str | Refused | None = entry.ref if entry else None
@@ -134,6 +137,11 @@ class Filing:
                 self._storage.set_flagged(folder.name, [found[0]], False)
                 return Outcome("done")
         return NOWHERE
+
+
+def _half_removed(trace: Trace, folder: str) -> Entry | None:
+    """A move that was cut off may have marked the original as deleted, which no listing shows."""
+    return Entry(trace.ref, *trace.shape) if trace.folder == folder and trace.ref else None
 
 
 def _moved(trace: Trace, *, had_label: bool = False) -> Outcome:
