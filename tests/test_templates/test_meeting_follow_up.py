@@ -259,3 +259,13 @@ def test_clause_is_heard_or_left_unused(clause, heard):
 def test_folder_is_made_absolute_and_watched():
     assert TEMPLATE.watches(TEMPLATE.options(folder="~/Meetings")) == str(Path.home() / "Meetings")
     assert TEMPLATE.options(folder="notes").folder == str(Path.cwd() / "notes")
+
+
+def test_folder_that_is_empty_for_a_while_makes_no_old_notes_new(folder, tmp_path):
+    (folder.path / "old.md").write_text(NOTES)
+    os.utime(folder.path / "old.md", (1e9, 1e9))
+    assert (folder.run(), folder.older) == ([], 1)
+    away = (folder.path / "old.md").rename(tmp_path / "old.md")
+    assert (folder.run(), folder.older) == ([], 0)
+    away.rename(folder.path / "old.md")
+    assert (folder.run(), folder.older) == ([], 1)

@@ -117,6 +117,11 @@ def test_hedged_or_ownerless_work_is_unclear(text, owner):
         "I'll put the link in the chat.",
         "I'll add that we lost two customers. I can tell you the churn is bad.",
         "Let's talk about pricing.",
+        "I'll start with the numbers, and I'll start the meeting on Monday with them too.",
+        "I'll start. I'll start by saying thanks. I'll start the demo. I'll go first.",
+        "I'll show you the dashboard. I'll go through the slides today.",
+        "I'll go on holiday next week. I'll leave on Friday. I'll join you on Monday.",
+        "I'll hand it over to Priya. I'll turn to pricing. I'll wrap up.",
         "I'll be out on Monday.",
         "I'm going to take a step back.",
         "Can you hear me? Can you make it bigger?",
@@ -128,6 +133,27 @@ def test_hedged_or_ownerless_work_is_unclear(text, owner):
 )
 def test_small_talk_and_refusals_are_not_action_items(said):
     assert found(f"Tom: {said}") == []
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "start the migration on Monday",
+        "start drafting the contract",
+        "start on the budget",
+        "go through the contract by Friday",
+        "go over the invoices with Priya",
+        "show the mockups to legal",
+        "show you the prototype next week",
+        "walk Priya through the runbook tomorrow",
+        "wrap up the report by Friday",
+        "kick off the audit on Monday",
+        "pass the contract to legal",
+    ],
+)
+def test_work_that_begins_like_small_talk_is_kept(work):
+    [(owner, what, _, clear)] = found(f"Tom: I'll {work}.")
+    assert (owner, what[1:], clear) == ("Tom", work[1:], True)
 
 
 def test_spoken_decision_is_kept_and_an_open_one_is_not():

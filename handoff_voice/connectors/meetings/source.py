@@ -50,9 +50,13 @@ class MeetingFolder(ReadOnly):
             memory.older = {self._name(path): changed[path] for path in old}
         # By content, so that tidying old notes into folders does not make them new.
         left = set() if older else set(memory.older.values()) - {""}
-        memory.older = {self._name(p): digest for p, digest in changed.items() if digest in left}
-        memory.forget_absent(present)
-        unread = sum(is_document(Path(name)) for name in memory.older)
+        here = {self._name(path): digest for path, digest in changed.items() if digest in left}
+        # Those that are away stay old, as when a drive is unplugged.
+        away = left.difference(here.values())
+        memory.older = {n: d for n, d in memory.older.items() if d in away} | here
+        if present:
+            memory.forget_absent(present)
+        unread = sum(is_document(Path(name)) for name in here)
         wanted = {path: digest for path, digest in changed.items() if digest not in left}
         if not wanted:
             yield Page([], memory.cursor, unread)

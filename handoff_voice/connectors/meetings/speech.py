@@ -172,6 +172,8 @@ def _is_work(what: str, *, loosely: bool) -> bool:
     """With a deadline, any verb will do: every trade has its own."""
     if wording.SMALL_TALK.search(what) or not terms_of(what):
         return False
+    if wording.RUNNING_IT.match(what):
+        return bool(wording.WORK_AFTER_ALL.match(what))
     if wording.STARTS_WITH_WORK.match(what):
         return " " in what and not _TAKES_IT.search(f"I'll {what}")
     ready = re.match(r"have .{1,80} (?:ready|done|finished|out|to you)\b", what)

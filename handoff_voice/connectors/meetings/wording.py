@@ -80,11 +80,22 @@ SMALL_TALK = _any_of(
     r"^(?:talk about|run (?:you )?through|take you through"
     r"|do my best|introduce myself)",
     r"^(?:pull|bring|put) (?:\w+ )?up|^open (?:it|the floor|things)|^add (?:that|one thing)\W*$",
-    r"^(?:start|begin|kick|hand|pass|turn|walk|show|go|let you go|join|drop|jump|hop|leave|wrap)",
     r"^(?:add|flag|confirm|report) that (?:we|i|it|they|there)|^tell you(?! (?:by|when|once))",
     r"real quick|right now|in a (?:sec|second|moment|minute)|next slide|^repeat|^speak up",
 )
 """What is done within the meeting itself."""
+_OF_THE_MEETING = r"(?:the |my |our |this )?(?:meeting|call|agenda|slides?|demo|intro\w*|screen)\b"
+_A_THING = rf"(?!{_OF_THE_MEETING})(?:the|an?|our|my|his|her|their|those|these) \w"
+_THROUGH = r"go (?:through|over)|show(?: \w+)?|walk \w+ through|hand(?: over| in)?|pass|wrap up"
+WORK_AFTER_ALL = re.compile(
+    rf"(?i)(?:start|begin|kick off)(?: work)?(?: on)? (?:{_A_THING}|(?!sharing|recording)\w+ing \w)"
+    rf"|(?:{_THROUGH}) {_A_THING}.* (?:(?:to|with) (?!you|every|us\b)\w"
+    rf"|(?:by|before|on) (?:{_WHEN})|tomorrow|next \w+)"
+)
+"""It begins as running a meeting does, but has an object, and a later time or someone else."""
+RUNNING_IT = _any_of(
+    r"^(?:start|begin|kick|hand|pass|turn|walk|show|go|let you go|join|drop|jump|hop|leave|wrap)"
+)
 
 _LIST_OF_WORK = (
     r"action[ -]?(?:items?|points?|list|plan)|actions?|next (?:steps?|actions)|to[ -]?do'?s?"
