@@ -2,6 +2,7 @@
 
 import re
 
+from handoff_voice.domain.actions import HANDOFF, Action
 from handoff_voice.domain.asking import options_of
 from handoff_voice.domain.intents import Intent
 from handoff_voice.domain.items import Item
@@ -15,6 +16,21 @@ _SEND = re.compile(r"((yes|yeah|yep|ok|okay|sure|please) )*send( it| that)?( ple
 _DO_NOT_SEND = re.compile(r"((no|nope|please) )*(don['’]?t|do not) send( it| that)?( please)?")
 _PAUSE = re.compile(
     r"((oh|um+|uh+|er+|ah|hm+|no|wait|sorry|actually|hang on|hold on|let me (see|think))\W*)+"
+)
+_TO_AN_ASSISTANT = re.compile(
+    r"((hey|hi|ok|okay|so|and|please) )*(hand ?off|jarvis|(what|who|where|which|how|why)\b"
+    r"|when (is|are|do|does|did|will)\b|(can|could|would|will|did|do|are|have) you\b"
+    r"|(is|are) there\b|(do|did|have|am|can) i\b|(tell|show|remind|read|give|wake|get) me\b)"
+)
+_VERBS = """add adjust analy[sz]e audit bisect build bump change check clean compare convert correct
+    create debug delete deploy diagnose disable document draft enable ensure extend extract figure
+    find finish fix handle implement improve install investigate look make measure merge migrate
+    move optimi[sz]e patch port prepare profile raise rebase reduce refactor release remove rename
+    repair replace reproduce rerun resolve restore revert review rewrite roll run simplify speed
+    split summari[sz]e support test trace track translate update upgrade use validate verify work
+    write"""
+_WORK = re.compile(
+    rf"((please|just|first|to|it should) )*({'|'.join(_VERBS.split())})\b(?!.*\bm[ey]\b)"
 )
 
 
@@ -59,8 +75,12 @@ def consent(text: str, intent: Intent | None) -> bool | None:
     return False if name == "no" or _DO_NOT_SEND.fullmatch(said) else None
 
 
-def is_a_pause(text: str) -> bool:
-    return bool(_PAUSE.fullmatch(_plain(text)))
+def may_be_an_aside(text: str, wanted: Action) -> bool:
+    """Of dictated words. No list holds every request, so a next action must look like work."""
+    said = _plain(text)
+    if _PAUSE.fullmatch(said) or _TO_AN_ASSISTANT.match(said):
+        return True
+    return wanted == HANDOFF and not _WORK.match(said)
 
 
 def _plain(text: str) -> str:

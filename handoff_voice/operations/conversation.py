@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from handoff_voice.assistant import phrasing
 from handoff_voice.assistant.answers import understand
-from handoff_voice.domain.actions import ANSWER
+from handoff_voice.domain.actions import ANSWER, CALL
 from handoff_voice.domain.asking import AGENTS
 from handoff_voice.domain.base import Value
 from handoff_voice.domain.decisions import Decision
@@ -41,6 +41,7 @@ _HESITATION = re.compile(
     rf"\W*{_FILLER}(no|wait|actually|sorry|hang on|hold on|i mean|don'?t|do not)\b", re.IGNORECASE
 )
 _ON_SCREEN = "What should I do with the one on screen?"
+_LOOKED_AT = 1000
 _LONGEST_HESITATION = 5
 """In words. Longer speech that is not understood takes nothing back."""
 
@@ -100,6 +101,12 @@ def answer(context: Context, request: Answer) -> Said:
         )
     if request.decision is None:
         about = _first_decision(context)
+        allows = intent.name == "yes" or intent.action == CALL
+        if allows and _is_bare(intent) and _is_one_call_of_several(context, about):
+            raise BadInput(
+                "Several calls are waiting, and none can be undone, so none was made."
+                " Name one with --decision ID. See the ids with: handoff pending"
+            )
     elif context.store.get(Decision, request.decision) is None:
         raise BadInput(f"There is no decision {request.decision!r}. See: handoff pending")
     elif intent.name == "undo":
@@ -151,6 +158,10 @@ def say(context: Context, request: Say) -> Said:
         return _conclude(context, text, intent.name, Response(reply, question), spoken=True)
     if intent and intent.name == "stop" and not (request.spoken or place.spoken):
         return _conclude(context, text, "stop", Response(phrasing.HOW_TO_PAUSE), spoken=False)
+    if intent and not (about or gone) and _is_bare(intent) and (first := _first_decision(context)):
+        opening = phrasing.opening(max(len(pending_questions(context)), 1))
+        response = Response(f"{opening} {phrasing.question(first)}", first)
+        return _conclude(context, text, intent.name, response, spoken=True)
     if intent:
         turn = Turn(context, intent, about, place, spoken=request.spoken, gone=gone)
         response = respond(turn)
@@ -199,8 +210,24 @@ def _subject(context: Context, request: Say, place: Place) -> tuple[list[Decisio
         return about, False
     if place.decisions and place.spoken:
         return [], True
-    # Nothing has been put to the person, so they cannot mean a whole group.
-    return _first_decision(context), False
+    # Nothing has been put to the person, so they cannot mean a whole group, or choose among calls.
+    first = _first_decision(context)
+    return [] if _is_one_call_of_several(context, first) else first, False
+
+
+def _is_bare(intent: Intent) -> bool:
+    """Whether it is about a question, and does not say which."""
+    about_none = intent.name in ("stop", "later", "undo") or intent.past
+    return not (about_none or intent.position or intent.everything)
+
+
+def _is_one_call_of_several(context: Context, first: list[Decision]) -> bool:
+    if not (first and first[0].item.takes(CALL)):
+        return False
+    waiting = context.store.find(
+        Decision, state=first[0].state, newest_first=True, limit=_LOOKED_AT
+    )
+    return sum(each.item.takes(CALL) for each in waiting) > 1
 
 
 def _first_decision(context: Context) -> list[Decision]:

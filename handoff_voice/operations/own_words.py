@@ -3,23 +3,24 @@
 An agent acts on what it is told, so speech that nobody asked for is read back before it is sent.
 """
 
-import re
-
 from handoff_voice.assistant import phrasing
 from handoff_voice.domain.actions import ANSWER, HANDOFF, REPLY, Action
 from handoff_voice.domain.decisions import Decision
 from handoff_voice.domain.intents import Intent
 from handoff_voice.domain.items import Item
-from handoff_voice.operations.agent_words import chosen, consent, is_a_pause, is_command, literal
+from handoff_voice.operations.agent_words import (
+    chosen,
+    consent,
+    is_command,
+    literal,
+    may_be_an_aside,
+)
 from handoff_voice.operations.choices import lacking_words
 from handoff_voice.operations.place import Place, question_on_show, still_open
 from handoff_voice.operations.responses import Response, Turn, move_on, respond
 from handoff_voice.runs.context import Context
 
 _CONTROLS = ("stop", "undo", "later", "next", "repeat", "read", "why")
-_NEED_NO_NAME = ("run", "pause", "resume")
-_ABOUT_A_WORKFLOW = (*_NEED_NO_NAME, "switch_off", "remove", "reschedule", "amend", "drop")
-_PRONOUN = re.compile(r"(?i)\b(it|that|this|them)\b")
 
 
 def hear_own_words(
@@ -58,7 +59,7 @@ def hear_own_words(
     if (
         text
         and not is_command(text, intent)
-        and (intent or (was_put and not _is_request(context, text)))
+        and (intent or (was_put and not _is_for_handoff(context, text)))
     ):
         return _read_back(ANSWER, text, about)
     return None
@@ -97,27 +98,19 @@ def _hear_awaited(
         return _give(context, wanted, intent.words, about)
     if name in (*_CONTROLS, "decide") and (wanted == HANDOFF or is_command(text, intent)):
         return None
-    if place.heard and _is_request(context, text):
+    if place.heard and _is_for_handoff(context, text):
         return None
-    is_doubtful = place.heard or is_a_pause(text) or _is_request(context, text)
+    is_doubtful = place.heard or may_be_an_aside(text, wanted) or _is_for_handoff(context, text)
     if about and is_doubtful and not lacking_words(wanted, text):
         return _read_back(wanted, text, about)
     return _give(context, wanted, text, about)
 
 
-def _is_request(context: Context, text: str) -> bool:
-    """ "Run the tests" and "turn it off" only sound like requests about a workflow."""
-    from handoff_voice.assistant.requests import read_requests
-    from handoff_voice.operations.naming import workflows_meant
+def _is_for_handoff(context: Context, text: str) -> bool:
+    # An answer about a message is the common case, and must not wait for these imports.
+    from handoff_voice.operations.addressee import is_for_handoff
 
-    for request in read_requests(text):
-        if request.kind not in _ABOUT_A_WORKFLOW or request.everything:
-            return True
-        if request.what not in ("", "the") and workflows_meant(context, request, Place()):
-            return True
-        if request.kind in _NEED_NO_NAME and not (request.what or _PRONOUN.search(text)):
-            return True
-    return False
+    return is_for_handoff(context, text)
 
 
 def _read_back(action: Action, words: str, about: list[Decision]) -> Response:

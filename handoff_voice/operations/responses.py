@@ -72,8 +72,7 @@ def respond(turn: Turn) -> Response:
     intent = turn.intent
     if intent.position or intent.everything:
         chosen = _chosen(turn)
-        if not chosen and turn.about:
-            count = len(pending_questions(turn.context))
+        if not chosen and ((count := len(pending_questions(turn.context))) or turn.about):
             return Response(f"{phrasing.opening(count)} Which one do you mean?", turn.about)
         turn = replace(turn, about=chosen, gone=False)
     if not turn.about and intent.name not in ("stop", "undo", "why", "repeat", "later"):

@@ -3,6 +3,7 @@ import pytest
 from tests.support import github as github_double
 from tests.support import slack as slack_double
 from tests.support.daemon import Handoff
+from tests.test_contract.conftest import no_pauses  # noqa: F401
 from tests.test_contract.worlds.source_prices import Site, product
 
 

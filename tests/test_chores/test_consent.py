@@ -71,6 +71,19 @@ def test_call_is_said_whole_or_not_at_all_and_needs_its_own_yes(handoff, poster,
     assert notes.posts == []
 
 
+def test_bare_allowing_picks_none_of_several_calls(handoff, poster, notes, model):  # noqa: F811
+    model.script([Call("notes__post", text=text, channel="public") for text in "AB"], "NOTHING")
+    handoff("run", "free-form")
+    for words in ("allow it", "yes"):
+        assert "--decision" in handoff.attempt("answer", words).err
+    handoff("chat", "later")
+    assert 'text="A"' in handoff("chat", "allow it")["reply"]
+    assert notes.posts == []
+    handoff("chat", "allow it")
+    handoff("answer", "allow it")
+    assert [post["text"] for post in notes.posts] == ["A", "B"]
+
+
 def test_two_workflows_ask_once_and_leaving_needs_no_service(handoff, github):
     github.add_pull("acme/api", "Drop the table", files=["migrations/7.sql"], labels=["bug"])
     for name in ("One", "Two"):

@@ -2,15 +2,9 @@
 
 import pytest
 
-from handoff_voice.connectors import api
 from tests.support.dovecot import dovecot
 from tests.support.inbox import WORKFLOW, Inbox, counts
 from tests.support.web_service import Reply
-
-
-@pytest.fixture(autouse=True)
-def no_pauses(monkeypatch):
-    monkeypatch.setattr(api, "_PAUSES_AFTER_FAULTS", ())
 
 
 @pytest.fixture(scope="module")

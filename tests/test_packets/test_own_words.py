@@ -10,6 +10,7 @@ from handoff_voice.domain.errors import HandoffError
 from handoff_voice.operations.registry import perform
 
 DROP, PUSH, BUILD = "Can I drop the table?", "Can I force the push?", "Build passed"
+ASIDES = ("what's the weather in Lisbon", "remind me to call Dana", "Handoff, open the settings")
 
 
 class Batch:
@@ -143,11 +144,29 @@ def test_only_a_request_that_is_plainly_for_handoff_is_taken_as_one(batch):
         assert batch.say(words)["intent"] == kind
 
 
+def test_a_chore_over_an_agents_card_is_a_chore(batch):
+    card = {"decision": batch.ids[DROP]}
+    for words in ("the pull request", "post it to #eng", "archive the old rows", "every day"):
+        assert batch.say(words, **card)["reply"] == phrasing.read_back(words)
+    for words in (
+        "Every Friday at five, archive receipts",
+        "Every morning, watch the price of https://shop.example/kettle",
+    ):
+        batch.call("select", **card)
+        assert batch.say(words, **card)["intent"] == "build"
+    assert batch.done() == {}
+
+
 def test_what_is_said_to_handoff_during_dictation_is_not_sent(batch):
-    for words in ("can you say that again please", "no wait", "um", "what is waiting?"):
+    for words in ("can you say that again please", "no wait", "um", "what is waiting?", *ASIDES):
         batch.put(DROP)
         assert batch.say("answer it", words)["applied"] == []
-    for words in ("tell the agent to look into it", "what did you do today"):
+    for words in (
+        "tell the agent to look into it",
+        "what did you do today",
+        "play some jazz",
+        *ASIDES,
+    ):
         batch.put(BUILD)
         assert batch.say("hand it off", words)["applied"] == []
     batch.put(BUILD)
