@@ -12,6 +12,7 @@ from handoff_voice.cloud.aws import Aws
 from handoff_voice.cloud.link import Cloud
 from handoff_voice.cloud.serving import serve
 from handoff_voice.domain.base import Value
+from handoff_voice.store.log_lines import LineFormatter
 from speech.aws import AwsAccount
 
 log = logging.getLogger(__name__)
@@ -51,8 +52,12 @@ def _work(waking: Waking, task: int) -> None:
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.WARNING)
-    app.logger.propagate = False  # It has a handler of its own.
+    # CloudWatch keeps what is written here.
+    handler = logging.StreamHandler()
+    handler.setFormatter(LineFormatter())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.captureWarnings(True)
+    app.logger.handlers.clear()
     AwsAccount.inside_aws = True
     # The image sets this. Anywhere else, the port must not be open to the network.
     host = "0.0.0.0" if os.environ.get("DOCKER_CONTAINER") else "127.0.0.1"

@@ -1,7 +1,7 @@
 """The log's outline: when, where and what kind of failure, and none of its words.
 
-It is written beside the log, from each record itself. Read back out of the log's text, a message
-that quotes mail could pass for a record or a frame.
+It is written beside the log, from each record itself. The log also names workflows and accounts,
+and one from an older Handoff can quote mail.
 """
 
 import logging
@@ -16,7 +16,7 @@ from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
 
@@ -38,6 +38,7 @@ class Failure(Value):
 
 
 class Outline(Value):
+    format: Literal[1] = 1
     at: datetime
     level: _Name
     logger: _Name
@@ -48,15 +49,19 @@ class Outline(Value):
 
 class OutlineFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        error = record.exc_info[1] if record.exc_info else None
-        # Unchecked, since a failure here would be logged. Reading checks it.
-        return Outline.model_construct(
-            at=datetime.fromtimestamp(int(record.created), UTC),
-            level=record.levelname,
-            logger=_module_within(record.name),
-            source=_place(record.pathname, record.lineno, record.funcName),
-            exceptions=[_failure(each) for each in islice(_chain(error), _MOST_EXCEPTIONS)],
-        ).model_dump_json()
+        return outline_of(record).model_dump_json()
+
+
+def outline_of(record: logging.LogRecord) -> Outline:
+    error = record.exc_info[1] if record.exc_info else None
+    # Unchecked, since a failure here would be logged. Reading checks it.
+    return Outline.model_construct(
+        at=datetime.fromtimestamp(int(record.created), UTC),
+        level=record.levelname,
+        logger=_module_within(record.name),
+        source=_place(record.pathname, record.lineno, record.funcName),
+        exceptions=[_failure(each) for each in islice(_chain(error), _MOST_EXCEPTIONS)],
+    )
 
 
 def outline_file(home: Home) -> Path:
@@ -68,7 +73,7 @@ def turned_over(log: Path) -> Path:
 
 
 def latest_outlines(home: Home, count: int) -> list[Outline]:
-    """Oldest first. A line that a crash cut short is left out."""
+    """Oldest first. A line that a crash cut short, or of a later format, is left out."""
     lines: deque[bytes] = deque(maxlen=count)
     for path in (turned_over(outline_file(home)), outline_file(home)):
         with suppress(FileNotFoundError), path.open("rb") as file:

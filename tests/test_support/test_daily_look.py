@@ -66,7 +66,7 @@ def test_being_offline_is_no_trouble_and_is_not_retried(handoff, releases, stage
     switch(handoff, True)
     with handoff.daemon() as daemon:
         log = handoff.home.log_file
-        wait_until(lambda: "Cannot reach" in log.read_text("utf-8"), "the look has failed")
+        wait_until(lambda: "updates has to wait" in log.read_text("utf-8"), "the look has failed")
         assert daemon.call("notices") == []
     assert not claim_daily_look(stage.context)
     assert stage.live(days=1) == []

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pytest
 
-from handoff_voice.daemon.logs import turn_log_over
 from handoff_voice.operations import demo_mail
 from handoff_voice.store.log_outline import outline_file
 from tests.support.daemon import Handoff
@@ -68,7 +67,8 @@ def crash(handoff):
     program = handoff.home.path.parent / "canary_program.py"
     program.write_text(FAILING_PROGRAM)
     assert subprocess.run([sys.executable, program], env=handoff.env).returncode == 1
-    assert "CanaryError" in handoff.home.log_file.read_text("utf-8")
+    log = handoff.home.log_file.read_text("utf-8")
+    assert ("JSONDecodeError" in log, CANARY in log.lower()) == (True, False)
 
 
 def test_real_use_is_described_with_nothing_of_the_persons(handoff, monkeypatch):
@@ -132,6 +132,7 @@ def test_log_keeps_places_and_types_and_no_words(handoff):
     crash(handoff)
     warning, crashed = diagnosed(handoff)["log"]
     assert warning | {"at": ""} == {
+        "format": 1,
         "at": "",
         "level": "WARNING",
         "logger": "json",
@@ -151,9 +152,8 @@ def test_latest_records_outlast_a_torn_line_and_the_turning_over(handoff):
     crash(handoff)
     outline = outline_file(handoff.home)
     outline.write_bytes(outline.read_bytes() * 2000 + b'{"at": "canary \xff')
-    turn_log_over(handoff.home)
-    assert not outline.exists()
     crash(handoff)
+    assert len(outline.read_bytes().splitlines()) == 2
     levels = [each["level"] for each in diagnosed(handoff)["log"]]
     assert (len(levels), levels[-4:]) == (199, ["WARNING", "ERROR"] * 2)
 
