@@ -4,6 +4,7 @@ import typer
 
 from handoff_voice.cli import (
     agents,
+    backups,
     chat,
     cloud,
     connecting,
@@ -70,6 +71,9 @@ for function in (
     welcome.setup,
     welcome.engines,
     settings.doctor,
+    backups.backup,
+    backups.restore,
+    backups.erase,
     support.diagnostics,
     support.updates,
     support.version,

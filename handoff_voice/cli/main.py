@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import closing, redirect_stdout, suppress
+from functools import cache, partial
 from pathlib import Path
 
 import typer
@@ -17,6 +18,8 @@ from handoff_voice.domain.errors import BadInput, HandoffError
 
 _INTERRUPTED = 130
 _VALUES = {"--state-dir": "a folder", "--workspace": "a name"}
+# Building the table takes longer than most commands do, and one process may run many.
+_built = cache(partial(typer.main.get_command, app))
 
 Tell = Callable[[str], None]
 """Shows a failure to someone who has no terminal."""
@@ -54,8 +57,7 @@ def run(arguments: Sequence[str], tell: Tell | None = None) -> int:
                 raise BadInput("Name a command. See them with: handoff --help")
             if rest == ["--version"]:
                 rest = ["version"]
-            command = typer.main.get_command(app)
-            status = command.main(rest or ["--help"], "handoff", standalone_mode=False, obj=shell)
+            status = _built().main(rest or ["--help"], "handoff", standalone_mode=False, obj=shell)
         if status == _INTERRUPTED:
             raise KeyboardInterrupt
         return status if isinstance(status, int) else 0

@@ -1,11 +1,13 @@
 """Commands for settings and for checking the installation."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
 
 from handoff_voice.cli.shell import Json, Shell
 from handoff_voice.daemon.instance import has_screen
+from handoff_voice.store.trouble import StoreTrouble
 
 settings = typer.Typer(help="Show and change settings.")
 
@@ -59,7 +61,14 @@ def doctor(
 
 
 def _checkup(shell: Shell) -> list[Json]:
-    checks: list[Json] = shell.call("doctor")
+    try:
+        checks: list[Json] = shell.call("doctor")
+    except StoreTrouble as error:
+        from handoff_voice.operations.doctor import Check, storage_checks
+
+        rest = storage_checks(shell.home, datetime.now(UTC))[1:]
+        failed = Check(check="database", status="failed", fix=str(error))
+        checks = [check.model_dump() for check in (failed, *rest)]
     if has_screen():
         from handoff_voice.desktop.checks import desktop_checks
 

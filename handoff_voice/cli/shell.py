@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import typer
 
 from handoff_voice.daemon.client import Client, connect
+from handoff_voice.daemon.instance import is_running
 from handoff_voice.domain.errors import BadInput, HandoffError
 from handoff_voice.operations.registry import IN_WORKSPACE, OPERATIONS, perform
 from handoff_voice.store.home import Home
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from handoff_voice.runs.context import Context
 
 Json = dict[str, Any]
+
+_STOP_SECONDS = 30
 
 
 @dataclass
@@ -81,6 +85,19 @@ class Shell:
                 self.tell(f"The cloud has not been told yet. {error}")
                 self.tell("The daemon sends it when it can, and so does: handoff cloud status")
         return result
+
+    def stop_daemon(self) -> bool:
+        """Whether one ran. It has ended when this returns."""
+        if not self.daemon:
+            return False
+        self.daemon.call("stop")
+        deadline = time.monotonic() + _STOP_SECONDS
+        while is_running(self.home):
+            if time.monotonic() > deadline:
+                pid = self.daemon.address.pid
+                raise HandoffError(f"The daemon has not stopped. End process {pid} by hand.")
+            time.sleep(0.05)
+        return True
 
     def _unsent(self) -> str:
         from handoff_voice.domain.cloud import Placement

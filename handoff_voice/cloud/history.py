@@ -10,24 +10,23 @@ from handoff_voice.domain.reports import Report
 from handoff_voice.domain.runs import Run
 from handoff_voice.domain.timelines import Timeline
 from handoff_voice.domain.verdicts import Lesson
-from handoff_voice.store.protocol import R, Store
+from handoff_voice.store.protocol import Store, oldest_pages
 
 KINDS: tuple[type[Record], ...] = (Decision, Entry, Lesson, Report, Run, Timeline)
 
-_PAGE = 500
 _MEMOS = ("cursor", "studied", "learner", "asked")
 
 
 def history_of(store: Store, workflow: str) -> Iterator[Sequence[Record]]:
     """A page of one kind at a time, each kind in its order. No page is empty."""
-    yield from _pages(store, Decision, workflow=workflow)
-    yield from _pages(store, Lesson, workflow=workflow)
+    yield from oldest_pages(store, Decision, workflow=workflow)
+    yield from oldest_pages(store, Lesson, workflow=workflow)
     # SQLite does not index these two by workflow.
-    for entries in _pages(store, Entry):
+    for entries in oldest_pages(store, Entry):
         yield from filter(None, [[each for each in entries if each.workflow == workflow]])
-    for reports in _pages(store, Report):
+    for reports in oldest_pages(store, Report):
         yield from filter(None, [[each for each in reports if each.workflow == workflow]])
-    for runs in _pages(store, Run, workflow=workflow):
+    for runs in oldest_pages(store, Run, workflow=workflow):
         yield runs
         yield from filter(None, [[*store.get_many(Timeline, [run.id for run in runs]).values()]])
     yield from ([memo] for memo in store.find(Memo) if owner_of_memo(memo.id) == workflow)
@@ -36,10 +35,3 @@ def history_of(store: Store, workflow: str) -> Iterator[Sequence[Record]]:
 def owner_of_memo(id: str) -> str | None:
     purpose, workflow, *_ = [*id.split(":"), ""]
     return workflow if purpose in _MEMOS else None
-
-
-def _pages(store: Store, kind: type[R], **fields: str) -> Iterator[list[R]]:
-    last = ""
-    while page := store.find(kind, newest_first=False, after=last, limit=_PAGE, **fields):
-        last = page[-1].id
-        yield page

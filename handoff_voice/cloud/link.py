@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from handoff_voice.cloud.deployment import Deployed
     from handoff_voice.store.dynamo import DynamoStore
 
-_ID = "cloud"
+LINK_ID = "cloud"
 
 
 class Link(Value):
@@ -45,15 +45,15 @@ class Cloud:
 
 
 def link_of(context: Context) -> Link | None:
-    memo = context.store.get(Memo, _ID)
+    memo = context.store.get(Memo, LINK_ID)
     return Link.model_validate_json(memo.text) if memo else None
 
 
 def save_link(context: Context, link: Link | None) -> None:
     if link is None:
-        context.store.delete(Memo, _ID)
+        context.store.delete(Memo, LINK_ID)
     else:
-        context.store.put(Memo(id=_ID, text=link.model_dump_json()))
+        context.store.put(Memo(id=LINK_ID, text=link.model_dump_json()))
 
 
 def reach(context: Context, name: str, region: str | None) -> Cloud:

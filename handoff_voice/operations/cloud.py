@@ -24,6 +24,8 @@ from handoff_voice.runs.context import Context
 from handoff_voice.runs.errands import finish_errands
 from handoff_voice.runs.notices import resolve
 from handoff_voice.runs.placement import check_here, place_of
+from handoff_voice.store.backups import back_up
+from handoff_voice.store.trouble import StoreTrouble
 
 
 class Deployment(Value):
@@ -149,6 +151,7 @@ def push_to_cloud(context: Context, request: Push) -> Pushed:
         with context.home.lock(following.LOCK):
             for workflow in workflows:
                 pushing.push(context, cloud, workflow.id)
+        _note_move(context)
         sync(context, cloud)
     return Pushed(workflows=[_view(context, each.id) for each in workflows], secrets=secrets)
 
@@ -204,7 +207,15 @@ def _catch_up(context: Context, cloud: Cloud) -> None:
         sync(context, cloud)
 
 
+def _note_move(context: Context) -> None:
+    """A restore that did not know of it would run the workflow in both places, or in neither."""
+    # The move has been made, and the daily backup tells of trouble that lasts.
+    with suppress(StoreTrouble):
+        back_up(context.home, "move", context.now())
+
+
 def _come_home(context: Context, cloud: Cloud) -> None:
+    _note_move(context)
     _catch_up(context, cloud)
     if not in_cloud(context):
         resolve(context, TROUBLE_KEY)

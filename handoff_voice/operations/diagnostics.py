@@ -155,8 +155,7 @@ def _setting(name: str, written: Json) -> object:
 
 
 def _database(home: Home) -> Json | None:
-    # Asking the home for its database would make one.
-    if not (path := home.path / "handoff.db").exists():
+    if not (path := home.database_file).exists():
         return None
     with closing(Survey(path)) as db:
         return {"schema": db.schema(), "expected_schema": len(MIGRATIONS)} | _each_apart(

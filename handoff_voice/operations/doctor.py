@@ -1,10 +1,13 @@
 """Checks of what is set up. Each makes a real call, and each failure comes with its fix."""
 
+import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -14,13 +17,22 @@ from handoff_voice.connectors.tools.health import health
 from handoff_voice.domain.accounts import Account
 from handoff_voice.domain.base import Nothing, Value
 from handoff_voice.domain.connections import Connection
-from handoff_voice.domain.errors import HandoffError
+from handoff_voice.domain.errors import BadInput, HandoffError
+from handoff_voice.domain.runs import Run
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
+from handoff_voice.store.backups import unpack, workroom
+from handoff_voice.store.home import Home
+from handoff_voice.store.shelf import Shelf
+from handoff_voice.store.sqlite import SqliteStore
+from handoff_voice.store.survey import Survey
+from handoff_voice.store.trouble import damaged, trouble_with
 from handoff_voice.store.workspaces import all_workspaces
 
 _PROBE_SECONDS = 60
 _SPEECH_SECONDS = 240
+_ROOM = 100_000_000
+_STALE = timedelta(days=7)
 
 
 class Check(Value):
@@ -33,6 +45,14 @@ class Check(Value):
 def doctor(context: Context, request: Nothing) -> list[Check]:
     checks = [_needed("settings", lambda: context.settings)]
     readable = checks[0].status == "ok"
+    checks += (stored := storage_checks(context.home, context.now()))
+    if stored[0].status == "failed":
+        return checks
+    oldest = context.store.find(Run, limit=1)
+    is_overdue = oldest and context.now() - oldest[0].started > _STALE
+    if is_overdue and not Shelf(context.home.path).backups():
+        fix = "There is none yet. The daemon makes one daily, and so does: handoff backup"
+        checks.append(_optional("backup", False, fix))
     accounts = context.mailboxes()
     checks += [_needed(f"mailbox {a.address}", partial(_reach, context, a)) for a in accounts]
     for workspace in all_workspaces(context.store):
@@ -48,6 +68,43 @@ def doctor(context: Context, request: Nothing) -> list[Check]:
     if readable:
         checks += [*_configured(context), *_speech(context)]
     return [*checks, *_sound(), *_desktop()]
+
+
+def storage_checks(home: Home, now: datetime) -> list[Check]:
+    """They take no context, which a damaged database would keep from opening."""
+    free = shutil.disk_usage(home.path).free
+    size = home.database_file.stat().st_size if home.database_file.exists() else 0
+    tight = f"Only {free // 10**6} MB is free on the disk that holds {home.path}. Free some space."
+    checks = [
+        _needed("database", partial(_read_through, home)),
+        _optional("free space", free > _ROOM + 2 * size, tight),
+    ]
+    if shelved := Shelf(home.path).backups():
+        checks.append(_backup_check(home, shelved[0].path, now))
+    return checks
+
+
+def _read_through(home: Home) -> None:
+    SqliteStore(home.database).close()
+    try:
+        with closing(Survey(home.database)) as database:
+            if not database.is_sound():
+                raise damaged(home.database)
+    except sqlite3.Error as error:
+        raise trouble_with(home.database, error) from error
+
+
+def _backup_check(home: Home, newest: Path, now: datetime) -> Check:
+    anew = "Make one with: handoff backup"
+    try:
+        with workroom(home) as room:
+            made = unpack(newest, room / "checked.db").manifest.made
+    except BadInput:
+        return _optional("backup", False, f"The last backup, {newest}, cannot be used. {anew}")
+    except HandoffError as error:
+        return _optional("backup", False, f"The last backup could not be checked. {error}")
+    stale = f"The last backup is from {made.astimezone():%Y-%m-%d}. {anew}"
+    return _optional("backup", abs(now - made) < _STALE, stale)
 
 
 def _reach(context: Context, account: Account) -> None:

@@ -41,8 +41,13 @@ class Home:
         return home
 
     @property
+    def database_file(self) -> Path:
+        """It may not exist."""
+        return self.path / "handoff.db"
+
+    @property
     def database(self) -> Path:
-        path = self.path / "handoff.db"
+        path = self.database_file
         if not path.exists():
             # It holds the text of mail. SQLite gives its journal the same permissions.
             path.touch(mode=0o600)

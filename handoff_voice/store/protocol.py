@@ -8,6 +8,8 @@ from handoff_voice.domain.entries import Entry
 
 R = TypeVar("R", bound=Record)
 
+_PAGE = 500
+
 
 class Store(Protocol):
     """Safe to share between threads, and between processes that open the same one."""
@@ -66,3 +68,16 @@ def newest_pages(store: Store, kind: type[R], size: int, **fields: str) -> Itera
     while page := store.find(kind, newest_first=True, after=last, limit=size, **fields):
         yield page
         last = page[-1].id
+
+
+def every(store: Store, kind: type[R], **fields: str) -> Iterator[R]:
+    """Oldest first, with only a page in memory. Delete none of them meanwhile."""
+    for page in oldest_pages(store, kind, **fields):
+        yield from page
+
+
+def oldest_pages(store: Store, kind: type[R], **fields: str) -> Iterator[list[R]]:
+    last = ""
+    while page := store.find(kind, newest_first=False, after=last, limit=_PAGE, **fields):
+        last = page[-1].id
+        yield page

@@ -4,7 +4,7 @@ What stops a thing from being done twice stays for good: the ledger, each item's
 webhook's delivery, without their text. So does all that is unfinished, and all that was learned.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import islice
 
@@ -14,11 +14,10 @@ from handoff_voice.domain.reports import Report
 from handoff_voice.domain.runs import Run
 from handoff_voice.domain.timelines import Timeline
 from handoff_voice.domain.usage import Usage
-from handoff_voice.store.protocol import R
+from handoff_voice.store.protocol import R, every
 from handoff_voice.store.sqlite import SqliteStore
 
 _AT_ONCE = 500
-_ENDED = ("done", "gone", "failed", "undone")
 
 
 def cutoff_for(days_of_use: Sequence[date], keep: int, now: datetime) -> datetime | None:
@@ -42,14 +41,14 @@ class _Trimming:
         entries = self._old(Entry, lambda entry: entry.at)
         past = set(entries)
         # An old question may have been answered yesterday.
-        live = {e.decision for e in self._all(Entry) if e.id not in past or e.state not in _ENDED}
+        live = {e.decision for e in every(store, Entry) if not (e.id in past and _has_ended(e))}
         decisions = [id for id in self._old(Decision, lambda d: d.at) if id not in live]
         # Tallies, set-up and the cloud each go on from a workflow's last run.
-        last = set({run.workflow: run.id for run in self._all(Run)}.values())
+        last = set({run.workflow: run.id for run in every(store, Run)}.values())
         runs = [id for id in self._old(Run, lambda run: run.started) if id not in last]
 
         def trim_entry(entry: Entry) -> bool:
-            is_due = bool(entry.text) and entry.state in _ENDED and entry.decision not in live
+            is_due = bool(entry.text) and _has_ended(entry) and entry.decision not in live
             return is_due and store.swap(entry, entry.but(text=""))
 
         def trim_decision(decision: Decision) -> bool:
@@ -66,7 +65,7 @@ class _Trimming:
 
         def drop_report(report: Report) -> bool:
             lines = store.get_many(Entry, [line.task for line in report.lines]).values()
-            is_due = report.state == "delivered" and all(e.state in _ENDED for e in lines)
+            is_due = report.state == "delivered" and all(map(_has_ended, lines))
             return is_due and store.delete(Report, report.id)
 
         usage = self._old(Usage, lambda each: _start_of(date.fromisoformat(each.day)))
@@ -82,18 +81,12 @@ class _Trimming:
         """By their order as well as their dates, which a wrong clock may have given them."""
         ids: list[str] = []
         old = 0
-        for record in self._all(kind):
+        for record in every(self._store, kind):
             if self._cutoff <= stamp(record) <= self._now + timedelta(days=1):
                 break
             ids.append(record.id)
             old = len(ids) if stamp(record) < self._cutoff else old
         return ids[:old]
-
-    def _all(self, kind: type[R]) -> Iterator[R]:
-        last = ""
-        while page := self._store.find(kind, after=last, limit=_AT_ONCE):
-            yield from page
-            last = page[-1].id
 
     def _each(self, kind: type[R], ids: Sequence[str], change: Callable[[R], bool]) -> int:
         """Each is read again in the transaction that changes it."""
@@ -102,6 +95,10 @@ class _Trimming:
             with self._store.together():
                 changed += sum(map(change, self._store.get_many(kind, some).values()))
         return changed
+
+
+def _has_ended(entry: Entry) -> bool:
+    return entry.state in ("done", "gone", "failed", "undone")
 
 
 def _start_of(day: date) -> datetime:

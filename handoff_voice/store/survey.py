@@ -17,8 +17,10 @@ _LONGEST_LEAP = 1 << 24
 class Survey:
     """Each method but `salvage` may raise `sqlite3.Error`."""
 
-    def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    def __init__(self, path: Path | None) -> None:
+        """With no path, of one that holds nothing."""
+        uri = f"{path.absolute().as_uri()}?mode=ro" if path else "file::memory:"
+        self._db = sqlite3.connect(uri, uri=True)
         self.missed = False
         """Whether `salvage` has had to leave something out."""
 

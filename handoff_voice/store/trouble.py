@@ -39,7 +39,8 @@ class StoreTooNew(StoreTrouble):
 
 def error_named(kind: str, message: str) -> HandoffError:
     """The error that another process raised: one of these, or one of the domain's."""
-    known = {each.__name__: each for each in (StoreTrouble, *StoreTrouble.__subclasses__())}
+    kinds: list[type[StoreTrouble]] = [StoreTrouble, *StoreTrouble.__subclasses__()]
+    known = {each.__name__: each for each in kinds}
     return known[kind](message) if kind in known else errors.error_named(kind, message)
 
 
