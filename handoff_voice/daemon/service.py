@@ -43,6 +43,8 @@ _CLOSING_DELAY = 3.0
 """Closing a run starts a process, which should not compete with the reply to the last answer."""
 _HOUSEKEEPING_DELAY = 60.0
 """After starting or waking, the runs that are owed come first."""
+_SHORTEST_TURN = timedelta(seconds=0.7)
+"""From the start of a spoken word until it has been recognised."""
 _THREADS = 32
 
 
@@ -138,6 +140,8 @@ class Service:
                 typed = name == "say" and not args.get("spoken")
                 if typed or name in ("decide", "select", "answer", "undo"):
                     attention.answered_by_hand()
+                elif name == "say":
+                    args = {"began": (self._context.now() - _SHORTEST_TURN).isoformat()} | args
                 result = await self._perform(name, args, send_event)
                 if name in ("say", "answer") and result["intent"] == "later":
                     attention.later()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import datetime
 
 from handoff_voice.assistant import phrasing
 from handoff_voice.assistant.answers import understand
@@ -60,6 +61,8 @@ class Say(Answer):
     amends: bool = False
     """It followed the last turn so closely that it may be a correction of it."""
     spoken: bool = False
+    began: datetime | None = None
+    """The person was already speaking by then, so cannot mean what came up later."""
 
 
 class Said(Value):
@@ -120,7 +123,7 @@ def answer(context: Context, request: Answer) -> Said:
     response = respond(turn)
     if response.wanted:
         raise BadInput(f"{response.reply} {phrasing.how_to_give(response.wanted)}")
-    save_place(context, Place())
+    save_place(context, Place(by_hand=True))
     applied = [entry.decision for entry in response.entries]
     return Said(
         heard=request.text,
@@ -206,13 +209,24 @@ def _subject(context: Context, request: Say, place: Place) -> tuple[list[Decisio
     if request.decision:
         about = question_of(context, request.decision)
         return about, not about
+    if place.by_hand and place.at and request.began and place.at > request.began:
+        return [], True
     if about := still_open(context, place.decisions):
         return about, False
-    if place.decisions and place.spoken:
+    if place.decisions and (place.spoken or _answered_since(context, place, request.began)):
         return [], True
     # Nothing has been put to the person, so they cannot mean a whole group, or choose among calls.
     first = _first_decision(context)
     return [] if _is_one_call_of_several(context, first) else first, False
+
+
+def _answered_since(context: Context, place: Place, began: datetime | None) -> bool:
+    """A click moves the place on only once it has been carried out."""
+    shown = context.store.get(Decision, place.decisions[0])
+    if not (began and shown):
+        return False
+    entries = context.store.find(Entry, item=shown.item.key, account=shown.account)
+    return any(entry.at > began or entry.state == "intended" for entry in entries)
 
 
 def _is_bare(intent: Intent) -> bool:

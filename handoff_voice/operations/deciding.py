@@ -66,7 +66,7 @@ def decide(context: Context, request: Decide) -> Decided:
     following = question_after(context, decisions)
     action = answer_named(request.action)
     settled = settle(context, decisions, action, always=request.always, words=request.words)
-    save_place(context, Place(decisions=ids_of(following), answer=cause_of(settled)))
+    save_place(context, Place(decisions=ids_of(following), answer=cause_of(settled), by_hand=True))
     context.emit(Changed())
     return Decided(applied=[entry.decision for entry in settled.entries], reply=settled.reply)
 

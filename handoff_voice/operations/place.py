@@ -34,6 +34,8 @@ class Place(Value):
     """As they were put to the person. An item that joins the question later is not among them."""
     spoken: bool = False
     """Whether they were put in words, rather than only shown."""
+    by_hand: bool = False
+    """The last answer was a click or a command."""
     reply: str = ""
     answer: str = ""
     """The cause of the entries that the last turn made, for a correction to take back."""
