@@ -1,6 +1,7 @@
 """What is waiting for the person."""
 
 from contextlib import suppress
+from itertools import chain
 
 from pydantic import Field
 
@@ -16,7 +17,9 @@ from handoff_voice.operations.place import ids_of, question_on_show
 from handoff_voice.operations.registry import perform
 from handoff_voice.runs.context import Context
 from handoff_voice.runs.questions import pending_questions
+from handoff_voice.store.protocol import newest_pages
 
+_PAGE = 500
 _EXCERPT = 400
 _SUBJECTS_SHOWN = 5
 
@@ -74,7 +77,7 @@ def pending(context: Context, request: ListPending) -> list[PendingItem]:
             perform(context, "sync_cloud", {})
         perform(context, "tend", {})
     workflows = _workflows(context)
-    asked = [decision for question in pending_questions(context) for decision in question]
+    pages = newest_pages(context.store, Decision, _PAGE, state="held")
     return [
         PendingItem(
             **_waiting(decision, workflows).model_dump(),
@@ -82,7 +85,7 @@ def pending(context: Context, request: ListPending) -> list[PendingItem]:
             question=decision.question or None,
             held=decision.state == "held",
         )
-        for decision in [*asked, *context.store.find(Decision, state="held", newest_first=True)]
+        for decision in chain.from_iterable(chain(pending_questions(context), pages))
     ]
 
 

@@ -1,7 +1,8 @@
 """Which unsure items are put to the person, so that Handoff never nags."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from handoff_voice.domain.agents import host_with_id
 from handoff_voice.domain.decisions import Decision
@@ -11,9 +12,19 @@ from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
 from handoff_voice.store.protocol import newest_pages
 
+LARGEST_QUESTION = 200
+"""In items, the newest. Every turn of conversation reads all that is asked."""
 _PAGE = 500
 _WORTH_ASKING = timedelta(days=4)
 """Long enough to span a weekend. An older held item stays listed and is not brought up."""
+
+_Key = tuple[str, str]
+
+
+class _Held(NamedTuple):
+    id: str
+    is_check: bool
+    priority: float
 
 
 def pending_questions(context: Context) -> list[list[Decision]]:
@@ -44,25 +55,43 @@ def raise_questions(context: Context, workflow: Workflow, run: str) -> int:
     blank = Memo(id=f"asked:{workflow.id}", workspace=workflow.workspace, text="0", through=today)
     tally = store.get(Memo, blank.id) or blank
     asked_today = int(tally.text) if tally.through == today else 0
-    waiting = _grouped(store.find(Decision, state="pending", workflow=workflow.id))
+    waiting: dict[_Key, list[Decision]] = {}
+    for decision in store.find(Decision, state="pending", workflow=workflow.id):
+        waiting.setdefault(_key(decision), []).append(decision)
     # Counting what still waits keeps the badge from growing over a holiday.
     allowance = workflow.questions_per_day - max(asked_today, len(waiting))
-    groups = _grouped(reversed(list(_recently_held(context, workflow))))
+    groups = _held_groups(context, workflow)
     raised = 0
     for key, group in sorted(groups.items(), key=lambda each: _claim(each[1]), reverse=True):
-        if key in waiting:
-            question = waiting[key][0].question
-        elif allowance > 0:
-            question = group[0].id
+        already = waiting.get(key, [])
+        if not already and allowance <= 0:
+            continue
+        checks_first = sorted(reversed(group), key=lambda each: not each.is_check)
+        chosen = {each.id for each in checks_first[: max(0, LARGEST_QUESTION - len(already))]}
+        found = store.get_many(Decision, chosen)
+        held = [found[each.id] for each in group if each.id in found]
+        held = [decision for decision in held if decision.state == "held"]
+        if held and not already:
             allowance -= 1
             asked_today += 1
-        else:
-            continue
         count = blank.but(text=str(asked_today))
-        for decision in group:
+        for decision in held:
+            question = already[0].question if already else held[0].id
             asked = decision.but(state="pending", question=question, run=run)
             raised += store.swap(decision, asked, count)
     return raised
+
+
+def _held_groups(context: Context, workflow: Workflow) -> dict[_Key, list[_Held]]:
+    """Oldest first. Only outlines are kept, since a whole mailbox may be held."""
+    outlines = [
+        (_key(each), _Held(each.id, _is_check(each), _priority([each])))
+        for each in _recently_held(context, workflow)
+    ]
+    groups: dict[_Key, list[_Held]] = {}
+    for key, held in reversed(outlines):
+        groups.setdefault(key, []).append(held)
+    return groups
 
 
 def _recently_held(context: Context, workflow: Workflow) -> Iterator[Decision]:
@@ -74,21 +103,22 @@ def _recently_held(context: Context, workflow: Workflow) -> Iterator[Decision]:
             return
 
 
-def _grouped(decisions: Iterable[Decision]) -> dict[tuple[str, str], list[Decision]]:
-    groups: dict[tuple[str, str], list[Decision]] = {}
-    for decision in decisions:
-        ruling = decision.ruling
-        # One question has one suggestion, which a "yes" applies to all of its items.
-        key = (ruling.group, ruling.verdict.action.label) if ruling and ruling.group else None
-        groups.setdefault(key or (decision.id, ""), []).append(decision)
-    return groups
+def _key(decision: Decision) -> _Key:
+    """One question has one suggestion, which a "yes" applies to all of its items."""
+    ruling = decision.ruling
+    if ruling and ruling.group:
+        return ruling.group, ruling.verdict.action.label
+    return decision.id, ""
+
+
+def _is_check(decision: Decision) -> bool:
+    return bool(decision.ruling and decision.ruling.outcome == "spot_check")
 
 
 def _priority(group: Sequence[Decision]) -> float:
     return max(decision.ruling.priority if decision.ruling else 0 for decision in group)
 
 
-def _claim(group: Sequence[Decision]) -> tuple[bool, float, int]:
+def _claim(group: Sequence[_Held]) -> tuple[bool, float, int]:
     """Spot checks go first: they are few, and without them the error is not measured."""
-    check = any(each.ruling and each.ruling.outcome == "spot_check" for each in group)
-    return check, _priority(group), len(group)
+    return any(each.is_check for each in group), max(each.priority for each in group), len(group)

@@ -18,7 +18,7 @@ from handoff_voice.domain.verdicts import Lesson
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.judgement.track_record import Counts
 from handoff_voice.runs.context import Context
-from handoff_voice.store.protocol import Store
+from handoff_voice.store.protocol import Store, newest_pages
 
 WEEKS_KEPT = 53
 _ID = "tallies"
@@ -96,8 +96,8 @@ def _fold_runs(store: Store, tallies: Tallies, workflows: Sequence[str]) -> bool
 
 def _questions(store: Store, run: Run) -> int:
     """A question has the id of its first item. Undoing what was done alone asks nothing."""
-    decisions = store.find(Decision, run=run.id) if run.asked else []
-    firsts = [each for each in decisions if each.question == each.id]
+    pages = newest_pages(store, Decision, _AT_ONCE, run=run.id) if run.asked else ()
+    firsts = [each for page in pages for each in page if each.question == each.id]
     return min(run.asked, sum(not d.ruling or d.ruling.outcome != "alone" for d in firsts))
 
 
