@@ -64,9 +64,11 @@ def show(ctx: typer.Context, run_id: str) -> None:
 
 
 def _run_line(run: Json) -> str:
+    notes = [run["late"] and "late", run["missed"] and f"also for {run['missed']} missed"]
+    lateness = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     return (
         f"{run['id']}  {local_time(run['started'])}  {run['workflow']}  {run['status']}"
-        f"{' (late)' if run['late'] else ''}  {run['error'] or run_lines(run)[0]}"
+        f"{lateness}  {run['error'] or run_lines(run)[0]}"
     )
 
 

@@ -128,7 +128,9 @@ def _run_if_owed(
         skip(context, workflow, owed)
         return True
     try:
-        run = start_run(context, workflow, cause="schedule", late=owed.late)
+        run = start_run(
+            context, workflow, cause="schedule", late=owed.late, due=owed.at, missed=owed.missed
+        )
         error, retryable = run.error, run.retryable
     except HandoffError as failure:
         error, retryable = str(failure), isinstance(failure, Unavailable)
