@@ -66,7 +66,7 @@ def raise_questions(context: Context, workflow: Workflow, run: str) -> int:
         already = waiting.get(key, [])
         if not already and allowance <= 0:
             continue
-        checks_first = sorted(reversed(group), key=lambda each: not each.is_check)
+        checks_first = sorted(group, key=lambda each: each.is_check)[::-1]
         chosen = {each.id for each in checks_first[: max(0, LARGEST_QUESTION - len(already))]}
         found = store.get_many(Decision, chosen)
         held = [found[each.id] for each in group if each.id in found]
