@@ -1,7 +1,6 @@
 """Connecting and disconnecting mailboxes."""
 
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +11,7 @@ from handoff_voice.connectors import accounts
 from handoff_voice.domain.accounts import Account
 from handoff_voice.domain.base import Nothing, Value
 from handoff_voice.domain.decisions import Decision
+from handoff_voice.domain.entries import Entry, EntryState
 from handoff_voice.domain.errors import BadInput, HandoffError
 from handoff_voice.domain.events import Changed, Reply
 from handoff_voice.domain.workflows import Workflow
@@ -118,7 +118,7 @@ def list_accounts(context: Context, request: Nothing) -> list[AccountView]:
 
 
 def disconnect(context: Context, request: Disconnect) -> AccountView:
-    """Forgets the sign-in and drops the questions. Snoozed mail comes back first."""
+    """Forgets the sign-in and drops the questions. What is under way is finished first."""
     store, account = context.store, context.account(request.account)
     view = _view(context, account)
     if account.sample:
@@ -134,33 +134,38 @@ def disconnect(context: Context, request: Disconnect) -> AccountView:
     for id in view.workflows:
         with context.home.lock(f"run-{id}"):
             update(store, Workflow, id, without)
+    _finish_actions(context, account)
     for state in ("new", "pending", "held"):
         waiting = store.find(Decision, state=state, account=account.id)
         store.put(*(decision.but(state="closed") for decision in waiting))
-    _end_snoozes(context, account)
     context.secrets.delete(account.id)
     store.delete(Account, account.id)
     context.emit(Changed())
     return view
 
 
-def _end_snoozes(context: Context, account: Account) -> None:
-    """Nothing could end them later. A mailbox that cannot be reached is still disconnected."""
+def _finish_actions(context: Context, account: Account) -> None:
+    """Nothing could finish them later. A mailbox that cannot be reached is still disconnected."""
     from handoff_voice.runs.ledger import open_ledger, own_entries
 
-    snoozes = partial(own_entries, context, account, "snoozing")
-    if not snoozes():
+    def left(*states: EntryState) -> list[Entry]:
+        return [entry for state in states for entry in own_entries(context, account, state)]
+
+    if not left("snoozing", "intended", "undoing"):
         return
     with (
         suppress(HandoffError),
         context.source(account) as source,
         open_ledger(context, account, source) as ledger,
     ):
-        for entry in snoozes():
+        for entry in left("snoozing"):
             ledger.end_snooze(entry)
-    if left := len(snoozes()):
+    if snoozed := len(left("snoozing")):
         text = f"{account.address} cannot be reached, so its Snoozed folder keeps"
-        context.emit(Reply(text=f"{text} {counted(left, 'message')} for you to move back."))
+        context.emit(Reply(text=f"{text} {counted(snoozed, 'message')} for you to move back."))
+    if unfinished := len(left("intended", "undoing")):
+        text = f"A service cannot be reached, so {counted(unfinished, 'action')} must wait until"
+        context.emit(Reply(text=f"{text} {account.address} is connected again."))
 
 
 def _check_not_elsewhere(context: Context, account: str) -> None:

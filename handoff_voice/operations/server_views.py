@@ -53,7 +53,7 @@ def server_view(context: Context, connection: Connection) -> ServerView:
         url=_origin(connection.url),
         api=_origin(connection.api),
         read_only=sorted(read_only_tools(connection)),
-        workflows=[each.name for each in workflows if connection.id in _relied_on(context, each)],
+        workflows=[each.name for each in workflows if connection.id in relied_on(context, each)],
     )
 
 
@@ -62,14 +62,13 @@ def _origin(url: str) -> str:
     return url and f"{parts.scheme}://{parts.netloc}"
 
 
-def _relied_on(context: Context, workflow: Workflow) -> set[str | None]:
+def relied_on(context: Context, workflow: Workflow) -> set[str]:
+    """The names of the connections that it needs, whether or not they are there."""
     if workflow.is_mail:
         return set()
-    tools: list[str] = []
+    tools: tuple[str, ...] = ()
     if workflow.template == FREE_FORM:
-        agent = agent_of(context.store, workflow)
-        tools += FreeForm.model_validate(source_of(context, workflow).choices).chosen
-        tools += agent.tools if agent else ()
-    outlet, _, place = workflow.report_to.partition(":")
-    service = template_named(workflow.template).service
-    return {service, outlet if place else None, *(tool.partition(".")[0] for tool in tools)}
+        options = FreeForm.model_validate(source_of(context, workflow).choices)
+        tools = options.chosen_with(agent_of(context.store, workflow))
+    services = {template_named(workflow.template).service, workflow.report_to.partition(":")[0]}
+    return {tool.partition(".")[0] for tool in tools} | (CATALOGUE.keys() & services)

@@ -44,11 +44,6 @@ def source_of(context: Context, workflow: Workflow) -> Account:
     return context.store.get(Account, id) or blank
 
 
-def tools_of(source: Account) -> list[str]:
-    choices: dict[str, Any] = source.choices
-    return list(choices.get("tools", ()))
-
-
 def with_options(
     context: Context, workflow: Workflow, choices: dict[str, Any]
 ) -> tuple[Workflow, Account]:
@@ -60,7 +55,7 @@ def with_options(
             for each in (source.choices, choices)
         )
         workflow = workflow.but(watch=new) if workflow.watch == old else workflow
-    had = tools_of(source)
+    had: Any = source.choices.get("tools", ())
     for tool in choices["tools"] if workflow.template == FREE_FORM else ():
         # One that it has already stays, for when its server is connected again.
         if (

@@ -1,13 +1,11 @@
 """Writing a workspace as workspace.yml."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import yaml
 
 from handoff_voice.assistant.phrasing import counted
-from handoff_voice.connectors.registry import OUTLETS
 from handoff_voice.connectors.tools.redaction import LEFT_OUT, has_gaps
 from handoff_voice.domain.accounts import Account
 from handoff_voice.domain.agents import Agent
@@ -18,7 +16,6 @@ from handoff_voice.domain.entries import Entry
 from handoff_voice.domain.rules import Rule
 from handoff_voice.domain.skills import Skill
 from handoff_voice.domain.workflows import Workflow
-from handoff_voice.operations.sources import source_of, tools_of
 from handoff_voice.operations.workflow_files import account_name, fields_of
 from handoff_voice.operations.workflow_format import FORMAT
 from handoff_voice.operations.workspace_connections import shareable
@@ -95,7 +92,6 @@ def export_workspace(context: Context, request: Export) -> Exported:
             text += f"  '{each.id}': |\n" + "".join(f"    {line}\n" for line in lines)
     notes = ["The file leaves out the demo's mailbox and its workflows."] if demos else []
     notes += _left_behind(context, workflows, connections)
-    notes += [note for each in workflows for note in _unconnected(context, each)]
     return Exported(yaml=text, notes=notes)
 
 
@@ -162,14 +158,3 @@ def _left_behind(
             " secret that has no telling name stays in."
         )
     return notes
-
-
-def _unconnected(context: Context, workflow: Workflow) -> Iterator[str]:
-    needed = {tool.partition(".")[0] for tool in tools_of(source_of(context, workflow))}
-    needed |= OUTLETS.keys() & {workflow.report_to.partition(":")[0]}
-    for name in sorted(needed):
-        if context.store.get(Connection, name) is None:
-            yield (
-                f"{workflow.name} uses {name}, which is not connected, so an import will refuse the"
-                f" file. Connect {name} or change the workflow, then export again."
-            )

@@ -6,13 +6,14 @@ from contextlib import ExitStack, closing
 from typing import Literal
 
 from handoff_voice.connectors.registry import FREE_FORM, TRACKERS
-from handoff_voice.connectors.tools.catalogue import CATALOGUE
+from handoff_voice.connectors.tools.catalogue import CATALOGUE, how_to_add
 from handoff_voice.domain.base import Value
 from handoff_voice.domain.connections import Connection
 from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.domain.workspaces import OWN_SETTINGS, Workspace
 from handoff_voice.operations import skills
+from handoff_voice.operations.server_views import relied_on
 from handoff_voice.operations.settings import SetSetting, set_setting
 from handoff_voice.operations.uploads import UploadId, uploaded
 from handoff_voice.operations.workflows import view_of, webhook_secret_name
@@ -196,6 +197,10 @@ def _notes(staging: Staging, fields: WorkspaceFields, *, moves_tickets: bool) ->
     for id in fields.memory.keys() - {str(each.get("id")) for each in fields.workflows}:
         yield f"The file remembers {id}, but no workflow in it has that id, so that is left out."
     for each in workflows:
+        for name in sorted(relied_on(staging.then, each)):
+            if staging.then.store.get(Connection, name) is None:
+                command = f"handoff --workspace {now.workspace} {how_to_add(name)}"
+                yield f"{each.name} uses {name}, which is not connected. Run: {command}"
         if each.webhook and now.secrets.get(webhook_secret_name(each.id)) is None:
             command = f"handoff workflows webhook {each.id}"
             yield f"The webhook of {each.name} needs a new secret. Make one with: {command}"

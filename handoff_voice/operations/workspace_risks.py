@@ -74,7 +74,7 @@ def _of_workflow(now: Context, then: Context, new: Workflow) -> Iterator[str]:
         return
     if new.template == FREE_FORM:
         options, agent = FreeForm.model_validate(choices), then.store.get(Agent, new.agent or "")
-        if tools := ", ".join(dict.fromkeys([*options.chosen, *(agent.tools if agent else ())])):
+        if tools := ", ".join(options.chosen_with(agent)):
             yield f"{new.name} may use these tools: {tools}."
         for approval in options.approved:
             yield f"{new.name} may call {approval.wording} without asking."

@@ -1,8 +1,15 @@
 """Reading workspace.yml into records, on a copy of the store, so that a mistake changes nothing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from pydantic import TypeAdapter, ValidationError
+
 from handoff_voice.assistant.phrasing import counted
+from handoff_voice.connectors.freeform.options import ToolName
+from handoff_voice.connectors.registry import OUTLETS
+from handoff_voice.connectors.template import Several
 from handoff_voice.domain.accounts import Account
 from handoff_voice.domain.agents import Agent
 from handoff_voice.domain.base import Record
@@ -31,6 +38,7 @@ from handoff_voice.store.sqlite import SqliteStore
 from handoff_voice.store.workspaces import workspace_with_id
 
 _DAMAGED = "this memory is damaged. Export the workspace again, or delete it to start afresh."
+_TOOLS = TypeAdapter(Several[ToolName])
 
 
 class Staging:
@@ -127,7 +135,8 @@ class Staging:
             old = old.but(timing=memory.timing, orders=memory.orders)
         own = [self._own_name(name) for name in fields.accounts]
         given = fields.but(accounts=tuple(filter(None, own)))
-        new, sources = workflow_from(self.then, document, given, old)
+        with self._as_if_connected(fields):
+            new, sources = workflow_from(self.then, document, given, old)
         if new.is_mail and not given.accounts and (own or document.data.get("accounts") == []):
             new = new.but(accounts=())
         rules = rules_from(self.now, document, fields.rules, new)
@@ -138,6 +147,21 @@ class Staging:
         self.changes += [rule for rule in rules if known.get(rule.id) != rule]
         if memory:
             self._remember(memory, new, rules, fields.id or "")
+
+    @contextmanager
+    def _as_if_connected(self, fields: CarriedWorkflow) -> Iterator[None]:
+        """A workflow outlives its connections, and so is exported and imported without them."""
+        store, names = self.then.store, set(OUTLETS)
+        with suppress(ValidationError):  # Reading the workflow says what is wrong.
+            tools = _TOOLS.validate_python(fields.options.get("tools") or ())
+            names |= {tool.partition(".")[0] for tool in tools}
+        absent = names - store.get_many(Connection, names).keys()
+        store.put(*(Connection(id=name, api="absent") for name in absent))
+        try:
+            yield
+        finally:
+            for name in absent:
+                store.delete(Connection, name)
 
     def _own_name(self, name: str) -> str | None:
         """None for a mailbox that stays in another workspace."""

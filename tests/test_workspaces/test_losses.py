@@ -3,11 +3,12 @@
 import pytest
 
 from handoff_voice.cli.demo import SENTENCE
+from handoff_voice.connectors import api
 from handoff_voice.domain.accounts import Account
 from tests.support.inbox import WORKFLOW
 from tests.support.waiting import free_port
 from tests.test_tools.rig import failure, saved_secrets
-from tests.test_workspaces.rig import everything_in, ids
+from tests.test_workspaces.rig import connect_github, everything_in, ids, issues
 
 
 @pytest.fixture
@@ -65,15 +66,39 @@ def test_removing_the_demo_keeps_the_runs_of_a_real_workflow_with_its_id(inbox):
     assert {run, demo["run"]["id"]} & set(ids(handoff("runs"))) == {run}
 
 
-def test_export_says_when_it_could_not_be_imported(handoff, file):
+def test_export_with_a_disconnected_server_can_be_imported(handoff, fresh, file):
     file.write_text(
-        "name: X\nconnections:\n- {id: notes, command: [notes]}\nworkflows:\n"
-        "- {name: News, template: freeform, options: {instruction: Look, tools: [notes]}}"
+        "name: X\nconnections:\n- {id: notes, command: [notes]}\n- {id: slack, auth: token}\n"
+        "workflows:\n- {name: News, template: freeform, report_to: '#eng',"
+        " options: {instruction: Look, tools: [notes.read]}}"
     )
     handoff("workspaces", "import", file, "--yes")
-    assert handoff("workspaces", "export")["notes"] == []
-    handoff("tools", "remove", "notes")
-    assert "News uses notes, which is not connected" in handoff("workspaces", "export")["notes"][0]
+    for name in ("notes", "slack"):
+        handoff("tools", "remove", name)
+    handoff("workspaces", "export", file)
+    notes = " ".join(fresh("workspaces", "import", file, "--yes")["notes"])
+    assert all(
+        fix in notes for fix in ("--workspace x tools add notes", "--workspace x connect slack")
+    )
+    [workflow] = fresh("workflows")
+    assert (workflow["options"]["tools"], workflow["report_to"]) == (["notes.read"], "slack:#eng")
+    assert fresh("tools") == []
+
+
+def test_disconnecting_first_files_the_ticket_that_waited_or_says_so(inbox, github, monkeypatch):
+    monkeypatch.setattr(api, "_PAUSES_AFTER_FAULTS", ())
+    connect_github(inbox.handoff, github)
+    told = []
+    for subject, still_down in (("Budget", False), ("Forecast", True)):
+        github.down = True
+        inbox.ask(subject)
+        inbox.handoff.attempt("run", WORKFLOW)
+        github.down = still_down
+        told.append(inbox.handoff.attempt("disconnect", inbox.user).err)
+        inbox.handoff.connect_imap(inbox.server, inbox.user)
+        inbox.handoff("workflows", "set", WORKFLOW, "--account", inbox.user)
+    assert [issue["title"] for issue in issues(github)] == ["Budget"]
+    assert ["one action" in each for each in told] == [False, True]
 
 
 def test_new_schedule_keeps_a_zone_that_its_words_never_showed(inbox, file):

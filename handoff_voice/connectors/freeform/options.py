@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from handoff_voice.connectors.template import Options, Several
 from handoff_voice.connectors.tools.calls import Call
+from handoff_voice.domain.agents import Agent
 
 
 def tool_name(text: str) -> str:
@@ -80,6 +81,9 @@ class FreeForm(Options):
         """To approve a tool is to choose it too."""
         names = [*self.tools, *(each.tool for each in self.approved)]
         return tuple(dict.fromkeys(names))
+
+    def chosen_with(self, agent: Agent | None) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.chosen, *(agent.tools if agent else ())]))
 
 
 def _same(pinned: object, given: object) -> bool:

@@ -39,7 +39,7 @@ class Toolset:
         found: list[Tool] = []
         if self._agent and (lacking := lacking_servers(self._kit.store, self._agent)):
             raise BadInput(lacking)
-        for chosen in (*self._options.chosen, *(self._agent.tools if self._agent else ())):
+        for chosen in self._options.chosen_with(self._agent):
             name, _, tool = chosen.partition(".")
             server = self.server(name)
             found += [server.tool(tool)] if tool else server.tools()
