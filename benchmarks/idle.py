@@ -105,7 +105,7 @@ def measure(folder: Path, only_start_up: bool) -> list[bool]:
             return results
         handoff("answer", "leave it")
         support("sound").synthesise("Archive it.")
-        with handoff.daemon(headless=False) as daemon:
+        with handoff.daemon(headless=False, restart=True) as daemon:
             upkeep = time.monotonic() + _UPKEEP_SECONDS
             time.sleep(10)
             results.append(idle("fresh", daemon.process.pid, _FRESH_SECONDS))

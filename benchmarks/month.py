@@ -33,6 +33,8 @@ _SLEEPS = [
 _PUT_BACK = _START + 17 * _DAY + 12 * _HOUR
 _WARM_DAYS, _MOST_GROWTH = 16, 1.05
 """The long sleep, which starts every workflow at once, is over by then."""
+_WORKING_SLEEP = "import select, time; time.sleep = lambda s: select.select([], [], [], s)"
+"""libfaketime 0.9.10 shifts the monotonic deadline of Python's own, which then fails."""
 
 
 class Chore(NamedTuple):
@@ -171,6 +173,8 @@ def main() -> None:
         clock = Path(folder) / "clock"
         env = {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(clock), "TZ": _HOME}
         env |= dict.fromkeys(("FAKETIME_NO_CACHE", "DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"), "1")
+        (Path(folder) / "sitecustomize.py").write_text(_WORKING_SLEEP)
+        env["PYTHONPATH"] = f"{folder}:{Path.cwd()}"
         inbox = support("inbox").Inbox(server, Path(folder) / "state", env)
         inbox.handoff("build", "Every day at eight, archive newsletters and ticket real asks.")
         with inbox.context() as context:
