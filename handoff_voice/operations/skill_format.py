@@ -5,12 +5,11 @@ import re
 from typing import NamedTuple
 
 from handoff_voice.domain.errors import BadInput
-from handoff_voice.operations.yaml_lines import Document
+from handoff_voice.domain.plain_yaml import Unreadable, front_matter
+from handoff_voice.operations.yaml_lines import Document, mistake
 
 LONGEST_FILE = 100_000
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
-_OPENING = re.compile(r"\s*^---[^\S\n]*$", re.MULTILINE)
-_CLOSING = re.compile(r"^---[^\S\n]*$", re.MULTILINE)
 _WITH_COLON = re.compile(r"^([\w-]+): +([^\s\"'\[{|>&#].*:(?: .*)?)$", re.MULTILINE)
 _BUNDLED = re.compile(r"(?<![\w./-])(?:\./)?((?:scripts|references|assets)/[\w./-]*\w)")
 
@@ -28,14 +27,13 @@ def read_skill(text: str, file: str, *, keeps_name: str | None = None) -> SkillF
     if len(text) > LONGEST_FILE:
         raise BadInput(f"{file} is over {LONGEST_FILE:,} characters. Split it into several skills.")
     if (at := text.find("\0")) >= 0:
-        raise _mistake(file, text, at, "this is not text. Choose a SKILL.md file.")
-    if not (opening := _OPENING.match(text)):
-        fix = "Start with a line of ---, then name: and description:, then --- again."
-        raise _mistake(file, text, 0, f"the front matter is missing. {fix}")
-    if not (closing := _CLOSING.search(text, opening.end())):
-        fix = "Put a line of --- before the instructions."
-        raise _mistake(file, text, opening.end(), f"the front matter never ends. {fix}")
-    document = _front_matter(text[: closing.start()], file)
+        line = text.count("\n", 0, at) + 1
+        raise mistake(file, line, "this is not text. Choose a SKILL.md file.")
+    try:
+        head, body = front_matter(text, "name: and description:")
+    except Unreadable as error:
+        raise mistake(file, error.line, str(error)) from error
+    document = _fields(head, file)
     name = _field(document, "name", _LONGEST_NAME)
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
         like = "-".join(re.findall("[a-z0-9]+", name.lower())) or "weekly-summary"
@@ -45,8 +43,8 @@ def read_skill(text: str, file: str, *, keeps_name: str | None = None) -> SkillF
         fix = f"Keep {keeps_name}, or add the text as a new skill."
         raise document.error(("name",), f"a skill cannot be renamed. {fix}")
     description = _field(document, "description", _LONGEST_DESCRIPTION)
-    if not (instructions := text[closing.end() :].strip()):
-        raise _mistake(file, text, closing.end(), "there are no instructions. Write them below.")
+    if not (instructions := body.strip()):
+        raise mistake(file, head.count("\n") + 1, "there are no instructions. Write them below.")
     return SkillFile(name, description, instructions, text.lstrip())
 
 
@@ -55,7 +53,7 @@ def bundled_files(instructions: str) -> list[str]:
     return sorted(set(_BUNDLED.findall(instructions)))
 
 
-def _front_matter(text: str, file: str) -> Document:
+def _fields(text: str, file: str) -> Document:
     try:
         return Document(text, file)
     except BadInput:
@@ -73,8 +71,3 @@ def _field(document: Document, key: str, longest: int) -> str:
     if len(value) > longest:
         raise document.error((key,), f"{key} is over {longest} characters. Shorten it.")
     return value
-
-
-def _mistake(file: str, text: str, at: int, words: str) -> BadInput:
-    line = text.count("\n", 0, at) + 1
-    return BadInput(f"{file}, line {line}: {words}")

@@ -35,6 +35,7 @@ from handoff_voice.operations.yaml_lines import Document
 from handoff_voice.runs.context import Context
 from scheduler.zones import named_zone
 
+LONGEST_FILE = 500_000
 _AS_THEY_ARE = {
     "name", "sentence", "active", "on_new_mail", "late_limit_minutes", "protected",
     "error_budget", "threshold", "questions_per_day", "only_orders",
@@ -58,7 +59,7 @@ def export_workflow(context: Context, request: Named) -> WorkflowFile:
 
 def import_workflow(context: Context, request: WorkflowFile) -> WorkflowView:
     """It replaces the workflow with its id, or else its name, which keeps what it has learned."""
-    document = Document(request.text, request.name)
+    document = Document(request.text, request.name, longest=LONGEST_FILE)
     fields = read_fields(document, WorkflowFields)
     with context.home.lock("workflows"):
         new, sources = workflow_from(context, document, fields, meant_by(context, document, fields))

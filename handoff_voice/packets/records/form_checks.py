@@ -17,7 +17,7 @@ from handoff_voice.packets.records.targets import is_filler
 from handoff_voice.packets.records.words import alike, count_distinct, count_words, vocabulary
 
 _NESTED: dict[object, type[BaseModel]] = {"checkpoint": Checkpoint, "workspace": Checkout}
-_UNKNOWN = ("extra_forbidden", "invalid_key")
+_UNKNOWN = "extra_forbidden"
 _FIXES = {
     "string_type": "Write it as text, in quotes.",
     "list_type": "Write it as a list, or [] if there is nothing.",
@@ -36,7 +36,7 @@ def wrong_fields(record: Record) -> Iterator[Fault]:
         if kind == "missing":
             fix = f"Add it, as {form}." if form else "Add it."
             yield Fault(f"The field {field} is missing.", fix, record.line_of(*place))
-        elif kind not in _UNKNOWN:
+        elif kind != _UNKNOWN:
             said = error["msg"].removeprefix("Value error, ")
             why = f" {said}." if place == ("sections",) else ""
             fix = f"Write {form}." if form else _FIXES.get(kind, f"{said}.")
@@ -46,7 +46,7 @@ def wrong_fields(record: Record) -> Iterator[Fault]:
 
 def unknown_fields(record: Record) -> Iterator[Fault]:
     for error in _errors(record):
-        if error["type"] in _UNKNOWN:
+        if error["type"] == _UNKNOWN:
             place = error["loc"]
             known = (_NESTED[place[0]] if len(place) > 1 else FrontMatter).model_fields
             message = f"The format has no field {'.'.join(map(str, place))}."
