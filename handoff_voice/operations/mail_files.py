@@ -1,10 +1,12 @@
 """Messages saved as files: what the judge sees of them, and how it would have fared."""
 
 import hashlib
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from handoff_voice.connectors.mail.abridging import MOST_SEARCHED, abridged
 from handoff_voice.connectors.mail.parsing import parse_message
 from handoff_voice.domain.actions import Action
 from handoff_voice.domain.base import Value
@@ -60,7 +62,7 @@ class Filed(NamedTuple):
 
 
 def show_mail(context: Context, request: ShowMail) -> list[MailView]:
-    items = [parse_message(read_bytes(path)) for path in request.files]
+    items = [parse_message(_read(path)) for path in request.files]
     shown = {"sender", "subject", "text", "attachments"}
     return [MailView(**i.model_dump(include=shown), signals=sorted(i.signals)) for i in items]
 
@@ -98,12 +100,18 @@ def read_filed_mail(folder: Path) -> list[Filed]:
         action = Action(kind="move", folder=_legible(answer.name))
         for path in answer.rglob("*"):
             if path.is_file() and path.name not in _LITTER:
-                item = parse_message(raw := read_bytes(path))
+                item = parse_message(raw := _read(path))
                 name = _legible(path.relative_to(folder).as_posix())
                 mail.append(Filed(arrival(item), hashlib.sha256(raw).digest(), name, item, action))
     if not mail:
         raise BadInput(f"{folder} has no messages in subfolders. {_LAYOUT}")
     return sorted(mail, key=lambda filed: filed[:3])
+
+
+def _read(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return abridged(file) if file.seekable() else file.read(MOST_SEARCHED)
+    return read_bytes(path)  # Which says why it cannot be read.
 
 
 def _legible(name: str) -> str:

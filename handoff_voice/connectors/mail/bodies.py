@@ -7,7 +7,9 @@ from handoff_voice.connectors.mail.charsets import decode
 from handoff_voice.connectors.mail.html import html_to_text
 from handoff_voice.connectors.mail.mime import Part
 
-_DEEPEST = 30
+DEEPEST = 30
+MOST_PARTS = 500
+LONGEST_HTML = 300_000
 _LONGEST_STUB = 400
 _CALENDARS = ("text/calendar", "application/ics")
 _MESSAGES = ("message/rfc822", "message/global", "message/partial")
@@ -16,6 +18,14 @@ _EVENT_WORDS = {"SUMMARY": "Event", "DTSTART": "When", "LOCATION": "Where"}
 _META_CHARSET = re.compile(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", re.IGNORECASE)
 _STARTS_AS_HTML = re.compile(r"\s*<(?:!doctype html|html)[\s>]", re.IGNORECASE)
 _POINTS_TO_HTML = re.compile(r"(?<![./])\bhtml\b|\bbrowser\b", re.IGNORECASE)
+
+
+@dataclass
+class _Allowance:
+    """What is left for a whole message, with those that it encloses."""
+
+    parts: int = MOST_PARTS
+    html: int = LONGEST_HTML
 
 
 @dataclass
@@ -29,15 +39,19 @@ class Body:
     event: str = ""
     has_plain: bool = False
     has_html: bool = False
+    left: _Allowance = field(default_factory=_Allowance)
 
     def read(self, part: Part, depth: int = 0) -> str:
-        if depth > _DEEPEST:
+        if depth > DEEPEST:
             return ""
         if part.kind in _MESSAGES:
             self._enclose(part, depth)
             return ""
-        if not (children := part.children()):
+        if not self.left.parts and part.kind.startswith("multipart/"):
+            return ""
+        if not (children := part.children(self.left.parts)):
             return self._read_leaf(part, depth)
+        self.left.parts -= len(children)
         if part.kind == "multipart/alternative":
             return self._choose(children, depth)
         texts = (self.read(child, depth + 1).strip() for child in children)
@@ -58,14 +72,16 @@ class Body:
         text = _text(part)
         if kind == "text/html" or _STARTS_AS_HTML.match(text):
             self.has_html = True
-            return html_to_text(text, keep_history=self.keep_history)
+            html = text[: self.left.html]
+            self.left.html -= len(html)
+            return html_to_text(html, keep_history=self.keep_history)
         self.has_plain = self.has_plain or bool(text.strip())
         return text
 
     def _enclose(self, part: Part, depth: int) -> None:
         message = Part.of_message(part.content())
         self.attachments.append(part.file_name or "message.eml")
-        inner = Body(keep_history=True)
+        inner = Body(keep_history=True, left=self.left)
         text = inner.read(message, depth + 1) or "\n\n".join(inner.enclosed)
         names = [name for name in ("from", "subject") if name in message.headers]
         header = "".join(f"{name.title()}: {message.headers.text(name)}\n" for name in names)

@@ -2,8 +2,7 @@
 
 import re
 
-_LONGEST = 300_000
-_MOST_TAGS = 10_000  # Building the tree takes time quadratic in its depth.
+MOST_TAGS = 10_000  # Building the tree takes time quadratic in its depth.
 _UNSEEN = (
     'title, script, style, template, [hidden], [style*="display:none" i], '
     '[style*="display: none" i]'
@@ -19,16 +18,15 @@ _PADDING = re.compile("[\u034f\u00ad\u200b]|\u200c(?<!\\w.)")
 def html_to_text(html: str, *, keep_history: bool = False) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
-    html = html[:_LONGEST]
-    if html.count("<") > _MOST_TAGS:
-        html = "<".join(html.split("<")[:_MOST_TAGS])
+    if html.count("<") > MOST_TAGS:
+        html = "<".join(html.split("<")[:MOST_TAGS])
     tree = LexborHTMLParser(_CELL.sub(" <", _BLOCK.sub(f"{_BREAK}<", html)))
     if (body := tree.body) is None:
         return ""
     for node in body.css(_UNSEEN if keep_history else f"{_UNSEEN}, {_HISTORY}"):
         if node.tag != "body":
             node.decompose(recursive=False)
-    for node in body.css("pre"):
+    for node in body.css("pre:not(pre pre)"):
         node.replace_with(node.text().replace("\n", _BREAK))
     lines = (" ".join(line.split()) for line in _PADDING.sub("", body.text()).split(_BREAK))
     return "\n".join(filter(None, lines))

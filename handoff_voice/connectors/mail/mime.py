@@ -12,7 +12,6 @@ from urllib.parse import unquote_to_bytes
 from handoff_voice.connectors.mail.charsets import decode
 from handoff_voice.connectors.mail.headers import Headers, decode_words, from_base64, one_line
 
-_MOST_PARTS = 200
 _LONGEST_HEADER = 200_000
 _FIELD_START = re.compile(rb"[!-9;-~]+[ \t]*:")
 # The line that opens a message in an mbox file, or the length that opens an Apple .emlx file.
@@ -59,14 +58,14 @@ class Part:
             return from_base64(_FOOTER.split(self._body, maxsplit=1)[0])
         return binascii.a2b_qp(self._body) if "quoted-printable" in encoding else self._body
 
-    def children(self) -> list["Part"]:
+    def children(self, most: int) -> list["Part"]:
         """Empty unless this is a multipart whose boundary occurs."""
         if not self.kind.startswith("multipart/") or "boundary" not in self.parameters:
             return []
         delimiter = b"\n--" + self.parameters["boundary"].strip().encode()
         body, start, at = b"\n" + self._body, None, 0
         pieces: list[bytes] = []
-        while len(pieces) < _MOST_PARTS and (found := body.find(delimiter, at)) >= 0:
+        while len(pieces) < most and (found := body.find(delimiter, at)) >= 0:
             at = found + len(delimiter)
             rest = body[at : at + 200].partition(b"\n")[0]
             if rest.strip() not in (b"", b"--"):
@@ -77,7 +76,7 @@ class Part:
             if rest.strip():
                 break
         else:
-            if start is not None:
+            if start is not None and len(pieces) < most:
                 pieces.append(body[start:].removesuffix(delimiter[1:] + b"--\n"))
         default = "message/rfc822" if self.kind == "multipart/digest" else "text/plain"
         return [Part(piece, default) for piece in pieces]

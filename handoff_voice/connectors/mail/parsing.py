@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+from io import BytesIO
 
+from handoff_voice.connectors.mail.abridging import abridged
 from handoff_voice.connectors.mail.bodies import Body
 from handoff_voice.connectors.mail.headers import Headers, without_controls
 from handoff_voice.connectors.mail.mime import Part
@@ -33,7 +35,7 @@ def parse_message(
     raw: bytes, *, limit: int | None = TEXT_LIMIT, keep_history: bool = False, key: str = ""
 ) -> Item:
     """Reads what can be read, however broken the message. `limit=None` keeps all of the text."""
-    message = Part.of_message(raw)
+    message = Part.of_message(raw if limit is None else abridged(BytesIO(raw)))
     headers = message.headers
     name, sender = (headers.people("from") or headers.people("sender") or [("", "")])[0]
     subject = headers.text("subject")[:1000]

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from handoff_voice.connectors.mail.abridging import abridged
 from handoff_voice.connectors.mail.folders import with_roles
 from handoff_voice.connectors.mail.storage import HEAD_BYTES, INBOX, Content, Entry, Refused
 from handoff_voice.connectors.maildir.backlog import MaildirBacklog
@@ -18,10 +19,6 @@ from handoff_voice.store.files import when_free
 
 _SEPARATOR = "!" if os.name == "nt" else ":"
 _INFO = re.compile(r"[:;!]2,")
-_LARGE = 256 * 1024
-_LARGEST = 1024 * 1024
-# The middle of a long run of base64 lines: an attachment, which nothing here looks into.
-_BULK = re.compile(rb"(?m)^((?:[A-Za-z0-9+/]{60,}+\r?\n){2000})(?:[A-Za-z0-9+/]{60,}+\r?\n)+")
 _POLL_SECONDS = 1.0
 
 
@@ -84,12 +81,12 @@ class MaildirStorage:
         contents: dict[str, Content | Refused] = {}
         for ref, path in self._current(folder, [entry.ref for entry in entries]).items():
             try:
-                raw = path.read_bytes()
+                with path.open("rb") as file:
+                    head = file.read(HEAD_BYTES)
+                    file.seek(0)
+                    contents[ref] = Content(head, abridged(file))
             except OSError as error:
                 contents[ref] = _refusal(error)
-            else:
-                trimmed = _BULK.sub(rb"\1", raw) if len(raw) > _LARGE else raw
-                contents[ref] = Content(raw[:HEAD_BYTES], trimmed[:_LARGEST])
         return contents
 
     def whole(self, folder: str, entry: Entry) -> bytes | None:
