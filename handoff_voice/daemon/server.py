@@ -26,6 +26,8 @@ Handler = Callable[[str, dict[str, Any], Callable[[dict[str, Any]], None]], Awai
 
 PROTOCOL = Subprotocol("handoff.v1")
 MAX_FRAME_BYTES = 1 << 20
+MAX_ANSWERED_BYTES = 32 << 20
+"""A frame that is too large is refused in words up to here, and by closing beyond."""
 MAX_UNSENT_FRAMES = 10_000
 CLOSING_SECONDS = 2
 
@@ -37,6 +39,7 @@ _CONTENT_TYPES = {
     ".svg": "image/svg+xml",
 }
 _BUG = "Handoff hit a bug and could not finish that. Its log has the details; please report it."
+_TOO_LARGE = f"The daemon takes at most {MAX_FRAME_BYTES >> 20} MB in one request. Send less."
 _MALFORMED = 'That is not a request. Send JSON such as {"id": 1, "op": "batch", "args": {}}.'
 
 
@@ -115,7 +118,7 @@ class Server:
             port,
             process_request=self._screen,
             select_subprotocol=_select_protocol,
-            max_size=MAX_FRAME_BYTES,
+            max_size=MAX_ANSWERED_BYTES,
             compression=None,
             # Loopback peers cannot vanish unnoticed, and a ping would time out across sleep.
             ping_interval=None,
@@ -164,7 +167,9 @@ class Server:
         if not isinstance(frame, dict):
             frame = {}
         number, op, args = frame.get("id"), frame.get("op"), frame.get("args", {})
-        if not isinstance(op, str) or not isinstance(args, dict):
+        if _is_too_large(message):
+            client.send(_failure(number, BadInput(_TOO_LARGE)))
+        elif not isinstance(op, str) or not isinstance(args, dict):
             client.send(_failure(number, BadInput(_MALFORMED)))
         elif op == "subscribe":
             self._subscribers.add(client)
@@ -192,6 +197,10 @@ class Server:
         # Lets the events already on their way go out before the result.
         await asyncio.sleep(0)
         client.send(text)
+
+
+def _is_too_large(message: str | bytes) -> bool:
+    return len(message.encode() if isinstance(message, str) else message) > MAX_FRAME_BYTES
 
 
 def _select_protocol(connection: ServerConnection, offered: Sequence[Subprotocol]) -> Subprotocol:

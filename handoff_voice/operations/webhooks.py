@@ -5,7 +5,10 @@ import hmac
 import json
 import re
 import secrets
-from collections.abc import Mapping
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Literal
 
@@ -21,10 +24,11 @@ from handoff_voice.runs.context import Context
 from handoff_voice.store.protocol import update
 
 MOST_WAITING = 100
+MOST_A_MINUTE = 120
 _SIGNATURES = {"x-hub-signature-256": "sha256=", "linear-signature": ""}
 """Each holds an HMAC-SHA256 of the body in hex, after this prefix."""
 
-Reception = Literal["accepted", "empty", "repeated", "refused", "off", "full"]
+Reception = Literal["accepted", "empty", "repeated", "refused", "off", "full", "hurried"]
 
 
 class ShowWebhook(Named):
@@ -43,6 +47,22 @@ class Hook(Value):
 
 class Webhook(Hook):
     secret: str
+
+
+class Pace:
+    """Each workflow's deliveries of the last minute. Any thread may ask."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._lock = clock, threading.Lock()
+        self._times: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_A_MINUTE))
+
+    def admits(self, workflow: str) -> bool:
+        with self._lock:
+            times, now = self._times[workflow], self._clock()
+            if len(times) == MOST_A_MINUTE and now - times[0] < 60:
+                return False
+            times.append(now)
+            return True
 
 
 def webhook(context: Context, request: ShowWebhook) -> Webhook:
@@ -75,7 +95,13 @@ def _opened(context: Context, workflow: Workflow) -> Hook:
     return Hook(workflow=workflow.id, url=webhook_url(context, workflow), active=workflow.active)
 
 
-def receive(context: Context, id: str, headers: Mapping[str, str], body: bytes) -> Reception:
+def receive(
+    context: Context,
+    id: str,
+    headers: Mapping[str, str],
+    body: bytes,
+    pace: Pace | None = None,
+) -> Reception:
     """`headers` have lower-case names. What is accepted is on disk when this returns."""
     workflow = context.store.get(Workflow, id)
     secret = context.secrets.get(webhook_secret_name(id)) if workflow and workflow.webhook else None
@@ -103,6 +129,9 @@ def receive(context: Context, id: str, headers: Mapping[str, str], body: bytes) 
         return "repeated"
     if context.store.count(Delivery, workflow=id, state="waiting") >= MOST_WAITING:
         return "full"
+    # Only after the secret is checked, so that a stranger cannot use up a sender's share.
+    if pace and not pace.admits(id):
+        return "hurried"
     return "accepted" if context.store.swap(None, delivery) else "repeated"
 
 

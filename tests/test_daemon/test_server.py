@@ -9,7 +9,12 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from handoff_voice.daemon.server import MAX_FRAME_BYTES, MAX_UNSENT_FRAMES, Server
+from handoff_voice.daemon.server import (
+    MAX_ANSWERED_BYTES,
+    MAX_FRAME_BYTES,
+    MAX_UNSENT_FRAMES,
+    Server,
+)
 from handoff_voice.domain.errors import BadInput
 from tests.support.waiting import free_port, wait_until
 
@@ -165,10 +170,22 @@ def test_only_the_pages_own_files_are_served(running, path):
     assert running.get(path)[0] == 404
 
 
-def test_oversized_frame_closes_that_connection_only(running):
+def test_oversized_request_is_refused_in_words_and_the_connection_lives(running):
+    frame = '{"id": 7, "op": "echo"}'
+    with running.connect() as client:
+        client.send(frame.ljust(MAX_FRAME_BYTES + 1))
+        refused = receive(client)
+        assert (refused["id"], refused["kind"]) == (7, "BadInput")
+        assert "at most 1 MB" in refused["error"]
+        client.send(frame.ljust(MAX_FRAME_BYTES))
+        assert receive(client) == {"id": 7, "result": {}}
+    assert running.calls == ["echo"]
+
+
+def test_frame_too_large_to_read_closes_that_connection_only(running):
     with running.connect() as client, running.connect() as other:
         with pytest.raises(ConnectionClosed):
-            ask(client, "big", text="x" * MAX_FRAME_BYTES)
+            ask(client, "big", text="x" * MAX_ANSWERED_BYTES)
         assert ask(other, "echo") == {"id": 1, "result": {}}
     assert running.calls == ["echo"]
 
