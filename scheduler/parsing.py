@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from scheduler.english.expression import write_expression, write_together
+from scheduler.english.patterns import EXAMPLE
 from scheduler.english.reading import read_back
 from scheduler.english.settling import settle
 from scheduler.english.several import read_several
 from scheduler.english.splitting import read_clauses
 from scheduler.errors import ScheduleError
-from scheduler.recurrence import STAMP
+from scheduler.recurrence import STAMP, Recurrence
+from scheduler.rule_checks import check_rules
 from scheduler.schedule import Schedule, read_cron
 from scheduler.zones import named_zone, take_zone, wall_time, zone_in_words, zone_or_local
 
@@ -24,15 +26,15 @@ _NICKNAMES = {
     "@annually": "0 0 1 1 *",
 }
 _CRON = re.compile(r"[\d*][\d*,/-]* [\d*][\d*,/-]* [\d*?L][\d*,/LW-]*( \S+)*", re.IGNORECASE)
-_LONGEST_PHRASE = 500
+LONGEST = 500
 
 
 def parse_schedule(
     phrase: str, *, zone: str | None = None, now: datetime | None = None
 ) -> Schedule:
     """The schedule that the whole phrase describes. A zone in the phrase outranks `zone`."""
-    if len(phrase) > _LONGEST_PHRASE:
-        raise ScheduleError("That is too long for a schedule. Try 'every weekday at 8 am'.")
+    if len(phrase) > LONGEST:
+        raise ScheduleError(f"A schedule has at most {LONGEST} characters. {EXAMPLE}")
     if zone is not None:
         zone = named_zone(zone).key
     text, spoken_zone = take_zone(" ".join(phrase.split()))
@@ -43,12 +45,12 @@ def parse_schedule(
         now = now.replace(tzinfo=clock)
     try:
         expression, reading = _read(text.strip(), now, clock)
+        reading += f", {zone_in_words(spoken_zone)}" if spoken_zone else ""
+        schedule = Schedule(expression, zone, reading)
+        first = next(schedule.after(now), None)
     except OverflowError as error:
         raise ScheduleError("That is too far ahead. Use a smaller number.") from error
-    if spoken_zone:
-        reading += f", {zone_in_words(spoken_zone)}"
-    schedule = Schedule(expression, zone, reading)
-    if next(schedule.after(now), None) is None:
+    if first is None:
         raise ScheduleError(f"That would never run ({reading}). Name a time still to come.")
     return schedule
 
@@ -65,6 +67,7 @@ def _read(text: str, now: datetime, clock: ZoneInfo) -> tuple[str, str]:
         lines = text.upper().split()
         if lines[0].startswith("RRULE"):
             lines.insert(0, f"DTSTART:{wall.replace(second=0):{STAMP}}")
+        check_rules(Recurrence.read("\n".join(lines)))
         return "\n".join(lines), f"by the rule {' '.join(lines)}"
     try:
         plan = settle(read_clauses(text), now, clock)

@@ -2,10 +2,12 @@
 
 import heapq
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from dateutil.relativedelta import relativedelta
 from dateutil.rrule import rrulestr
 
 from scheduler.errors import ScheduleError
@@ -18,7 +20,7 @@ _PERIODS = {
     "DAILY": timedelta(days=1),
     "WEEKLY": timedelta(weeks=1),
 }
-_LONGEST_MONTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+_MONTHS = {"MONTHLY": 1, "YEARLY": 12}
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,6 @@ def _check(rule: dict[str, str]) -> None:
         raise ScheduleError("A schedule can run at most once a minute. Try 'every minute'.")
     if int(rule.get("INTERVAL", 1)) < 1:
         raise ScheduleError("An RRULE's INTERVAL must be 1 or more.")
-    # dateutil would search up to the year 9999 for 30 February.
-    longest = max(_LONGEST_MONTHS[int(month) - 1] for month in rule.get("BYMONTH", "1").split(","))
-    if min(abs(int(day)) for day in rule.get("BYMONTHDAY", "1").split(",")) > longest:
-        raise ScheduleError("That date never comes. Check the day and the month.")
 
 
 def _expand(rule: dict[str, str], start: datetime, earliest: datetime) -> Iterator[datetime]:
@@ -75,5 +73,16 @@ def _expand(rule: dict[str, str], start: datetime, earliest: datetime) -> Iterat
         # dateutil walks from the start, so whole periods that are long past are stepped over.
         period = _PERIODS[rule["FREQ"]] * int(rule.get("INTERVAL", 1))
         start += period * max(0, (earliest - start) // period - 1)
+    elif rule["FREQ"] in _MONTHS and "COUNT" not in rule:
+        months = _MONTHS[rule["FREQ"]] * int(rule.get("INTERVAL", 1))
+        past = ((earliest.year - start.year) * 12 + earliest.month - start.month) // months
+        starts = (start + relativedelta(months=n * months) for n in range(past - 1, 0, -1))
+        start = next((later for later in starts if later.day == start.day), start)
     text = ";".join(f"{name}={value}" for name, value in rule.items())
-    return iter(rrulestr(text, dtstart=start, ignoretz=True))
+    return _to_the_end(rrulestr(text, dtstart=start, ignoretz=True))
+
+
+def _to_the_end(times: Iterable[datetime]) -> Iterator[datetime]:
+    """dateutil fails in the calendar's last week, and on an interval that misses every BYHOUR."""
+    with suppress(ValueError, OverflowError):
+        yield from times

@@ -134,6 +134,16 @@ def _weekday_range(said: Said, names: str) -> None:
     _on_weekdays(said, names)
 
 
+@_clause(rf"((?:until|ending(?: on)?) {DATE}) at ({TIME})(?! and {TIME})")
+def _until_a_time(said: Said, end: str, time: str) -> None:
+    """The time is the end's only if the runs have theirs: "daily at 9 until Friday at 5"."""
+    _between_dates(said, "", end)
+    if said.times or said.step or said.window:
+        _set_once(said, "end_time", time)
+    else:
+        _at(said, time)
+
+
 @_clause(
     rf"between ({DATE}) and ({DATE})",
     rf"(?:starting(?: on| in| from)?|from|as of) ({DATE})()",

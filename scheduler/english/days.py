@@ -30,6 +30,8 @@ def settle_days(said: Said, start: date | None) -> None:
             days.unit = "year"
         else:
             days.unit = "month" if days.numbers or days.placed or days.places else "day"
+    if days.unit == "year" and days.places and len(days.months) > 1:
+        _places_in_each_month(days)
     excluding = said.not_weekdays and days.unit in ("day", "week")
     if not days.named and not excluding:
         _assume_day(days, start)
@@ -48,6 +50,13 @@ def _quarters_to_months(days: Days) -> None:
         raise ScheduleError("Name the months instead, as in 'the 1st of January and July'.")
     days.unit = "month"
     days.months = {3, 6, 9, 12} if places and places[0] < 0 else {1, 4, 7, 10}
+
+
+def _places_in_each_month(days: Days) -> None:
+    """A yearly rule would count through all its months together, and run in only one."""
+    if days.interval > 1:
+        raise ScheduleError("That interval works with one month only. Give each a schedule.")
+    days.unit = "month"
 
 
 def _assume_day(days: Days, start: date | None) -> None:

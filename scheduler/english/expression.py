@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from scheduler.english.plan import Days, Plan
 from scheduler.errors import ScheduleError
 from scheduler.recurrence import STAMP, Recurrence
+from scheduler.rule_checks import check_rules
 from scheduler.zones import instant, wall_time
 
 _CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -155,7 +156,8 @@ def _calendar(plan: Plan, soonest: datetime) -> tuple[str, datetime]:
 
 
 def _first(text: str, start: datetime) -> datetime:
-    first = next(Recurrence.read(text).since(start), None)
+    check_rules(recurrence := Recurrence.read(text))
+    first = next(recurrence.since(start), None)
     if first is None:
         raise ScheduleError("That date never comes. Check the day and the month.")
     return first

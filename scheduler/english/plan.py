@@ -50,6 +50,7 @@ class Said:
     delay: tuple[int, str] | None = None
     start: str | None = None
     end: str | None = None
+    end_time: str | None = None
     span: tuple[int, str] | None = None
     count: int | None = None
     order: str = ""

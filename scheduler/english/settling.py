@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from scheduler.english import dates
 from scheduler.english.days import settle_days
 from scheduler.english.plan import Plan, Said
-from scheduler.english.times import WORKING_DAY, settle_times
+from scheduler.english.times import WORKING_DAY, settle_times, time_of_day
 from scheduler.errors import ScheduleError
 from scheduler.zones import wall_time
 
@@ -102,7 +102,8 @@ def _settle_bounds(said: Said, plan: Plan, wall: datetime) -> None:
         plan.start = datetime.combine(max(first, today) if "this" in start else first, time())
     begins = max(plan.start or wall, wall)
     if end:
-        plan.until = datetime.combine(dates.last_day(end, today, begins.date()), _LAST_SECOND)
+        last = time(*divmod(time_of_day(said.end_time), 60)) if said.end_time else _LAST_SECOND
+        plan.until = datetime.combine(dates.last_day(end, today, begins.date()), last)
     elif said.span:
         plan.until = (begins + dates.length(*said.span)).replace(microsecond=0)
         if begins == plan.start:

@@ -57,6 +57,10 @@ def settle_times(said: Said) -> tuple[list[int], int | None, tuple[int, int] | N
     return times, None, None
 
 
+def time_of_day(text: str) -> int:
+    return _clock_times([text], [])[0]
+
+
 def _read(text: str) -> _Time:
     digits, minutes, half = re.findall(r"(\d+)(?::(\d+))?([ap]m)?", text)[0]
     hour, minute = int(digits), int(minutes or 0)

@@ -157,11 +157,37 @@ def test_a_zone_can_be_named_in_the_phrase(words, zone):
         ("* * * * * *", "five-field"),
         ("RRULE:FREQ=SOMETIMES", "cannot be read"),
         ("RRULE:FREQ=DAILY;INTERVAL=0", "1 or more"),
+        ("FREQ=DAILY;INTERVAL=7;BYDAY=MO", "never comes"),
+        ("FREQ=MINUTELY;BYYEARDAY=1;BYMONTH=2;BYHOUR=23", "never comes"),
+        ("FREQ=MINUTELY;BYSETPOS=2", "DAILY or longer"),
+        ("FREQ=MONTHLY;BYDAY=53MO", "-5 to 5"),
+        ("FREQ=HOURLY;BYMINUTE=99", "0 to 59"),
+        ("FREQ=DAILY;BYEASTER=999", "no part BYEASTER"),
+        ("RRULE:FREQ=DAILY;BYSECOND=1 RRULE:FREQ=DAILY;BYSECOND=2", "once a minute"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_the_cause(phrase, complaint):
     with pytest.raises(ScheduleError, match=complaint):
         parse(phrase)
+
+
+def test_a_time_after_the_end_date_is_the_ends_only_if_the_runs_have_one():
+    reading = "every day at 9 am, until Friday 8 January at 5 pm"
+    assert parse("daily at 9 until Friday at 5").reading == reading
+    assert parse("daily until Friday at 5").reading == "every day at 5 pm, until Friday 8 January"
+
+
+def test_a_working_day_of_several_months_comes_in_each():
+    runs = islice(parse("the last weekday of March and June every year").after(NOW), 3)
+    assert [f"{run:%F}" for run in runs] == ["2027-03-31", "2027-06-30", "2028-03-31"]
+
+
+@pytest.mark.parametrize("start", ["20000229", "19990131", "20100615"])
+@pytest.mark.parametrize("rule", ["MONTHLY;INTERVAL=5", "YEARLY", "YEARLY;BYWEEKNO=1;BYDAY=FR"])
+def test_stepping_over_past_months_loses_no_run(start, rule):
+    stepped = parse(f"DTSTART:{start} RRULE:FREQ={rule}")
+    walked = parse(f"DTSTART:{start} RRULE:FREQ={rule};COUNT=999")
+    assert list(islice(stepped.after(NOW), 5)) == list(islice(walked.after(NOW), 5))
 
 
 SOUP = (
