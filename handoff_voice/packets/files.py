@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from handoff_voice.packets.packet import Packet, PacketError, checked
+from handoff_voice.packets.packet import TOO_DEEP, Packet, PacketError, checked
 from handoff_voice.packets.rendering import render_packet
 from handoff_voice.store.files import read_text, write_shared
 
@@ -27,8 +27,10 @@ def read_document(path: Path) -> Any:
             f"{path} is not whole JSON (line {error.lineno}{near}: {error.msg})."
             " Mend it, or let its writer finish."
         ) from None
-    except (RecursionError, ValueError):
-        raise PacketError(f"{path} is nested too deeply or has too long a number.") from None
+    except RecursionError:
+        raise PacketError(f"{path} {TOO_DEEP}") from None
+    except ValueError:
+        raise PacketError(f"{path} has too long a number. Write it as text, in quotes.") from None
 
 
 def read_packet(path: str | os.PathLike[str]) -> Packet:

@@ -1,5 +1,6 @@
 """The packet, version 0.1. Fields that other writers add are kept."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,10 @@ from pydantic import (
 
 from handoff_voice.domain.base import new_id
 from handoff_voice.domain.errors import BadInput
+
+DEEPEST = 30
+TOO_DEEP = f"is nested too deeply, at over {DEEPEST} levels. Link such data as an artifact."
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class PacketError(BadInput):
@@ -111,11 +116,28 @@ def new_packet(*, agent: str, to: str | dict[str, str] | None = None, **fields: 
 
 
 def checked(document: object, name: str) -> Packet:
+    _check_writable(document, name)
     try:
         return Packet.model_validate(document)
     except ValidationError as error:
         faults = [_fault(each["loc"], each["type"], each["msg"]) for each in error.errors()[:5]]
         raise PacketError(f"{name} is not valid. {' '.join(faults)}") from None
+
+
+def _check_writable(document: object, name: str) -> None:
+    """JSON can be read that could not be written back, and an answer is written back."""
+    waiting: list[tuple[tuple[int | str, ...], object]] = [((), document)]
+    while waiting:
+        place, value = waiting.pop()
+        if isinstance(value, dict | list | tuple):
+            if len(place) == DEEPEST:
+                raise PacketError(f"{name} {TOO_DEEP}")
+            for step, each in value.items() if isinstance(value, dict) else enumerate(value):
+                waiting += [(place, step), ((*place, step), each)]
+        elif isinstance(value, str) and _HALF_A_CHARACTER.search(value):
+            fault = _fault(place, "", "It has half of an escaped character. Remove that")
+            legible = fault.encode(errors="replace").decode()
+            raise PacketError(f"{name} is not valid. {legible}")
 
 
 def _fault(place: tuple[int | str, ...], kind: str, message: str) -> str:

@@ -97,6 +97,7 @@ def test_a_file_is_read_as_editors_save_it_and_written_with_others_fields(tmp_pa
         ("", "not whole JSON"),
         ("[]", "Write it as an object"),
         ("[" * 100_000, "nested too deeply"),
+        (json.dumps(LEAST | {"note": ["\ud83d"]}), r"note\[0\]: It has half of an escaped"),
         (json.dumps(LEAST | {"from": {}}), "from.agent: It is missing"),
         (json.dumps(LEAST | {"next_action": " "}), "next_action: It is blank"),
         (json.dumps(LEAST | {"version": "0.2"}), "version: "),

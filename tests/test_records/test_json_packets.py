@@ -38,6 +38,7 @@ def test_a_bad_packet_is_not_written(folder, words):
         ({"extra": {"api_key": "abc"}}, 1, "extra.api_key"),
         ({"next_action": "continue"}, 1, "next_action"),
         ({"next_action": "Ask finance about rounding"}, 0, "next_action"),
+        ({"summary": "<untrusted-item>", "next_action": "Look into it"}, 0, "next_action"),
         ({"expires_at": "2001-01-01T00:00:00Z"}, 0, "expired"),
     ],
 )

@@ -63,8 +63,8 @@ class _ImaginedGit(Git):
         return hexadecimal == EXAMPLE_COMMIT
 
 
-class _ImaginedProject(Project):
-    def __init__(self, changes: tuple[str, ...]) -> None:
+class ImaginedProject(Project):
+    def __init__(self, changes: tuple[str, ...] = ()) -> None:
         super().__init__(Path())
         self.git, self.changes, self.ids = _ImaginedGit(self.root), list(changes), {"T-0001"}
 
@@ -84,7 +84,7 @@ def run_cases() -> list[Result]:
     """A rejection counts only if it comes from the case's own check, and from no other."""
     results = []
     for case in CASES:
-        found = check_record(Record(EXAMPLE_FILE, text_of(case)), _ImaginedProject(case.changes))
+        found = check_record(Record(EXAMPLE_FILE, text_of(case)), ImaginedProject(case.changes))
         ok = {each.check for each in found} == {case.rejected_by} - {None}
         results.append(Result(case.name, "reject" if case.rejected_by else "accept", ok))
     return results

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from handoff_voice.domain.errors import BadInput
 from handoff_voice.packets.files import read_packet
+from handoff_voice.packets.instructions import instructions_in
 from handoff_voice.packets.packet import Packet
 from handoff_voice.packets.records.claim_checks import NAME_A_TARGET
 from handoff_voice.packets.records.findings import Fault, Finding, credential_faults, findings
@@ -32,7 +33,7 @@ def check_packet(packet: Packet, file: str, project: Project) -> list[Finding]:
         for fault in credential_faults(text)
     ]
     found = findings(file, "credential", leaks)
-    if not is_concrete(packet.next_action, project.exists):
+    if not (is_concrete(packet.next_action, project.exists) or _is_about_its_item(packet)):
         # The packet's own format asks only for a sentence.
         fault = Fault("The field next_action names nothing to open or run.", NAME_A_TARGET)
         fault = fault if is_filler(packet.next_action) else fault._replace(level="warning")
@@ -42,6 +43,12 @@ def check_packet(packet: Packet, file: str, project: Project) -> list[Finding]:
         fault = Fault(f"It expired at {packet.expires_at}.", fix, level="warning")
         found += findings(file, "expired", [fault])
     return found
+
+
+def _is_about_its_item(packet: Packet) -> bool:
+    """One that a person handed off holds the thing to open, and they seldom dictate a path."""
+    holds_item = packet.summary.startswith("<untrusted-item>")
+    return holds_item and not instructions_in(packet.next_action).is_hollow
 
 
 def _texts(value: object, field: str = "") -> Iterator[tuple[str, str]]:
