@@ -22,6 +22,7 @@ Tags = tuple[tuple[str, str], ...]
 Readings = list[tuple[int, Tags]]
 
 _WORD = re.compile(r"\w+(?:(?:['’@/&+]|(?<![ap])\.(?=[a-z0-9])|(?<=\d):(?=\d))\w+)*|[^\s\w]|\n")
+_DEEPEST = 30
 _PAUSES = frozenset(",.;:!?…—–()\n")
 _HESITATION = re.compile(r"u+[mh]+|e+r+m?")
 _SILENT = frozenset("-\"'“”‘’`*#")
@@ -119,6 +120,10 @@ class Grammar:
         }
 
 
+class _TooDeep(Exception):
+    """Holds the rule and the place that would have to be matched next."""
+
+
 class Matcher:
     """One grammar over one utterance. Each rule is tried once at each word."""
 
@@ -127,16 +132,33 @@ class Matcher:
         self._utterance = utterance
         self._keys = [*utterance.keys, ""]
         self._known: dict[tuple[str, int], Readings] = {}
+        self._depth = 0
 
     def match(self, name: str, at: int) -> Readings:
         """Where the rule can end, longest first. Of equals, the first in the grammar is kept."""
+        # A list is a rule that ends in itself. A long one is read from its far end, in stages.
+        waiting = [(name, at)]
+        while waiting:
+            self._depth = 0
+            try:
+                self._match(*waiting[-1])
+                waiting.pop()
+            except _TooDeep as deep:
+                waiting.append(deep.args)
+        return self._known[name, at]
+
+    def _match(self, name: str, at: int) -> Readings:
         if (name, at) not in self._known:
             if slot := self._grammar.slots.get(name):
                 found: Readings = [
                     (end, ((name, said),)) for end, said in slot(self._utterance, at)
                 ]
+            elif self._depth == _DEEPEST:
+                raise _TooDeep(name, at)
             else:
+                self._depth += 1
                 found = self._choose(self._grammar.rules[name], at)
+                self._depth -= 1
             self._known[name, at] = sorted(found, key=lambda reading: -reading[0])
         return self._known[name, at]
 
@@ -166,7 +188,7 @@ class Matcher:
         if part == self._keys[at]:
             return [(at + 1, ())]
         if part[0] == "<":
-            return self.match(part[1:-1], at)
+            return self._match(part[1:-1], at)
         if part[0] == "{":
             key, _, value = part[1:-1].partition("=")
             return [(at, ((key, value or str(at)),))]

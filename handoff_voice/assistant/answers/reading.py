@@ -6,6 +6,7 @@ from handoff_voice.assistant.answers import slots
 from handoff_voice.assistant.answers.mishearings import mended
 from handoff_voice.assistant.answers.settling import Part, settle
 from handoff_voice.assistant.notation import Grammar, Matcher, Utterance, word_set
+from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.intents import Intent
 
 PHRASES: tuple[str, ...] = (
@@ -49,7 +50,7 @@ _PARTS = (
     "filler", "but", "remark",
 )  # fmt: skip
 _DICTATED = ("clause", "response")
-_LONGEST = 4000
+LONGEST = 4000
 _MOST_PARTS = 24
 _SECOND_THOUGHT = re.compile(
     r"\b(no wait|wait no|no no|no actually|actually no|no sorry|(scratch|strike|cancel) that"
@@ -70,8 +71,16 @@ def is_complete(text: str) -> bool:
     return intent is not None and not open_ended
 
 
-def _read(text: str) -> tuple[Intent | None, bool]:
-    if len(text) > _LONGEST:
+def check_length(text: str) -> None:
+    """For a caller that can say why, where `understand` would only give None."""
+    if len(text) > LONGEST:
+        raise BadInput(
+            f"An answer has at most {LONGEST:,} characters, so nothing was changed. Shorten it."
+        )
+
+
+def _read(text: str, second_thoughts: int = 0) -> tuple[Intent | None, bool]:
+    if len(text) > LONGEST or second_thoughts > _MOST_PARTS:
         return None, False
     # Mending comes second, so that dictated words and folder names stay as they were said.
     for wording in dict.fromkeys((text, mended(text))):
@@ -89,7 +98,7 @@ def _read(text: str) -> tuple[Intent | None, bool]:
         spoken = " ".join(dictated.keys)
         if retraction := _SECOND_THOUGHT.search(spoken):
             at = dictated.words[spoken.count(" ", 0, retraction.start())].start
-            intent, open_ended = _read(dictated.text[at:])
+            intent, open_ended = _read(dictated.text[at:], second_thoughts + 1)
             return (None if intent and intent.name == "no" else intent), open_ended
     open_ended = (
         "open" in last.tags

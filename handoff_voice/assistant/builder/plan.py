@@ -18,7 +18,7 @@ from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.workflows import Order, Timing, Wish, Workflow
 
 _EXAMPLE = '"Every weekday at eight, triage my inbox and archive newsletters."'
-_MOST_WORDS = 300
+MOST_WORDS = 300
 MOST_CHARACTERS = 3000
 DEFAULT_NAME = "Inbox triage"
 _SCHEDULE_WORDS = re.compile(r"(?i)\b(?:every|each|at|twice|daily|\w+days?)\b")
@@ -82,9 +82,10 @@ def timing_in(sentence: str) -> tuple[Timing | None, str]:
 
 
 def _read(sentence: str) -> tuple[Plan, Notes]:
-    if len(sentence) > MOST_CHARACTERS or len(Utterance(sentence).words) > _MOST_WORDS:
+    if len(sentence) > MOST_CHARACTERS or len(Utterance(sentence).words) > MOST_WORDS:
         raise BadInput(
-            f"That is too long for one workflow. Use under {_MOST_WORDS} words, as in {_EXAMPLE}"
+            f"That is too long for one workflow. Use at most {MOST_WORDS} words and"
+            f" {MOST_CHARACTERS:,} characters, as in {_EXAMPLE}"
         )
     said = _tidied(sentence)
     notes = _notes_on(said)

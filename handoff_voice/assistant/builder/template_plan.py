@@ -3,15 +3,19 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import scheduler
-from handoff_voice.assistant.builder.clauses import split
+from handoff_voice.assistant.builder.clauses import Clause, split
 from handoff_voice.assistant.builder.notes import Notes
 from handoff_voice.assistant.builder.plan import MOST_CHARACTERS, timing_in, try_sentence
+from handoff_voice.assistant.notation import Utterance
 from handoff_voice.connectors.registry import FREE_FORM, TEMPLATES, template_named
 from handoff_voice.domain.workflows import Timing
 
+_LONGEST_SETTING = 60
+"""In words. Cutting a clause takes time quadratic in its length."""
 _QUOTED = r'"[^"]*"|“[^”]*”'
 _PATH = rf"(?P<path>{_QUOTED}|(?:~|[A-Za-z]:)?[/\\]\S+)"
 _BREAK = re.compile(
@@ -171,9 +175,11 @@ def _take_general(plan: TemplatePlan, said: str, *, reports: bool) -> bool:
         plan.fields["webhook"] = True
     elif plan.template == FREE_FORM and (found := _WATCHED.fullmatch(said)):
         plan.fields["watch"] = found["path"].strip('"“”')
+    elif len(Utterance(said).words) > _LONGEST_SETTING:
+        return False
     else:
         notes = Notes(said)
-        for clause in split(said, unread_schedule=False):
+        for clause in _cut(said):
             notes.take(clause)
         if notes.unhonoured or notes.drafts or notes.protected or _is_triage(said, notes):
             return False
@@ -182,6 +188,12 @@ def _take_general(plan: TemplatePlan, said: str, *, reports: bool) -> bool:
         plan.fields |= {"on_new_mail": True} if "on_new_mail" in notes.marks else {}
         plan.fields |= {"name": notes.marks["title"]} if "title" in notes.marks else {}
     return True
+
+
+@lru_cache(maxsize=256)
+def _cut(said: str) -> tuple[Clause, ...]:
+    """Each template that the sentence may mean asks about the same words."""
+    return tuple(split(said, unread_schedule=False))
 
 
 def _is_triage(said: str, notes: Notes) -> bool:
