@@ -1,10 +1,12 @@
-"""A stranger's words as one short, printable line."""
+"""A stranger's words as one printable line."""
 
-from handoff_voice.connectors.mail.headers import one_line
+
+def visible(text: str) -> str:
+    return " ".join("".join(filter(str.isprintable, " ".join(text.split()))).split())
 
 
 def shortened(text: str, longest: int) -> str:
-    line = "".join(filter(str.isprintable, one_line(text)))
+    line = visible(text)
     if len(line) <= longest:
         return line
     kept = line[: longest - 1]

@@ -2,13 +2,14 @@
 
 import re
 
+from handoff_voice.connectors.excerpts import visible
+
 _INLINE_MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
 _LINE_MARKUP = re.compile(r"^(\d*)([#+=-]|(?<=\d)[.)])")
 
 
 def inline(text: str) -> str:
-    visible = "".join(letter for letter in " ".join(text.split()) if letter.isprintable())
-    return _INLINE_MARKUP.sub(r"\\\g<0>", visible)
+    return _INLINE_MARKUP.sub(r"\\\g<0>", visible(text))
 
 
 def line(text: str) -> str:

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 
 from handoff_voice.connectors import markdown
+from handoff_voice.connectors.excerpts import visible
 from handoff_voice.connectors.protocol import Task
 from handoff_voice.domain.base import derived_id
 
@@ -62,22 +63,18 @@ def digest(*texts: str) -> str:
     return derived_id(*sorted(set(re.findall(r"[^\W_]+", " ".join(texts)))))
 
 
-def _visible(text: str) -> str:
-    return " ".join("".join(filter(str.isprintable, " ".join(text.split()))).split())
-
-
 def _cut(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most] + "…"
 
 
 def _title(text: str) -> str:
     """A title is not Markdown, except that it may hold code."""
-    plain = _cut(_visible(text), _LONGEST_TITLE).replace("`", "'")
+    plain = _cut(visible(text), _LONGEST_TITLE).replace("`", "'")
     return _PIECE.sub(lambda it: f"`{it[0]}`" if _LIVE.search(it[0]) else it[0], plain)
 
 
 def _inert(line: str) -> str:
-    words = _visible(line).split()
+    words = visible(line).split()
     return " ".join(_inert_word(word, starts_line=not n) for n, word in enumerate(words))
 
 

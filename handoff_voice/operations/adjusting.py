@@ -17,6 +17,7 @@ from handoff_voice.domain.workflows import Timing, Workflow
 from handoff_voice.operations import pausing, rules
 from handoff_voice.operations.chores import run_now
 from handoff_voice.operations.naming import rules_meant, workflows_meant
+from handoff_voice.operations.orders import as_chore, followed_by, with_orders
 from handoff_voice.operations.place import Before, Place
 from handoff_voice.operations.reporting import NO_WORKFLOW, upcoming
 from handoff_voice.operations.responses import Response
@@ -134,25 +135,14 @@ def amend(context: Context, request: Request, place: Place) -> Response | None:
     chosen = [each for each in chosen if each.active] or chosen
 
     def amended(old: Workflow) -> Workflow:
-        replaced = {order.conditions for order in plan.orders}
-        kept = [
-            order
-            for order in old.orders
-            if order.conditions not in replaced
-            and not (order.action and order.action.kind in plan.forbidden)
-        ]
-        ordered = [order.action for order in plan.orders if order.action]
-        return plan.limited(
-            old.but(
-                name=old.name if plan.name == DEFAULT_NAME else plan.name,
-                active=old.active or plan.activate,
-                scheduled_through=old.scheduled_through if old.active else context.now(),
-                sentence=_extended(old, f"Also, {request.rest}"),
-                orders=(*kept, *plan.orders),
-                actions=tuple(dict.fromkeys([*old.actions, *ordered])),
-                protected=tuple(dict.fromkeys([*old.protected, *plan.protected])),
-            )
+        kept = (o for o in old.orders if not (o.action and o.action.kind in plan.forbidden))
+        new = old.but(
+            name=old.name if plan.name == DEFAULT_NAME else plan.name,
+            active=old.active or plan.activate,
+            scheduled_through=old.scheduled_through if old.active else context.now(),
+            orders=tuple(kept),
         )
+        return plan.limited(with_orders(new, plan, request.rest))
 
     if len(chosen) > 1:
         return _which(chosen)
@@ -174,7 +164,7 @@ def drop(context: Context, request: Request, place: Place) -> Response | None:
 
     def without(old: Workflow) -> Workflow:
         kept = (each for each in old.orders if each.but(clause="") != unwanted.but(clause=""))
-        return old.but(orders=tuple(kept), sentence=_extended(old, f"No longer {clause}"))
+        return old.but(orders=tuple(kept), sentence=followed_by(old, f"No longer {clause}"))
 
     holders = [w for w in context.store.find(Workflow) if without(w).orders != w.orders]
     deed = describe_order(unwanted)
@@ -247,10 +237,5 @@ def _which(chosen: list[Workflow]) -> Response:
 
 def _clauses(words: str) -> Plan | None:
     """Orders on their own. With a schedule they are a new chore."""
-    plan = try_sentence(f"Triage my inbox. {words}. Only when I ask.")
+    plan = try_sentence(as_chore(words))
     return None if plan is None or plan.timing or plan.on_new_mail else plan
-
-
-def _extended(workflow: Workflow, words: str) -> str:
-    """The sentence is what a hosted judge is told that the person wants."""
-    return ". ".join(filter(None, [workflow.sentence.rstrip(" ."), words])) + "."

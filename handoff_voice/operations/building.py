@@ -12,6 +12,7 @@ from handoff_voice.domain.errors import Unavailable
 from handoff_voice.domain.runs import RunSummary
 from handoff_voice.domain.workflows import Chore, Workflow
 from handoff_voice.operations.naming import new_workflow
+from handoff_voice.operations.orders import actions_of
 from handoff_voice.operations.registry import perform
 from handoff_voice.operations.templates import connected_servers, question_about, save_template
 from handoff_voice.operations.workflows import WorkflowView, announce
@@ -93,8 +94,6 @@ def save_plan(context: Context, plan: Plan, sentence: str, *, activate: bool) ->
         active = workflow.active or activate or plan.activate
         timing = plan.timing or (None if plan.on_new_mail else workflow.timing)
         unchanged = workflow.active and workflow.timing == timing
-        ordered = [order.action for order in plan.orders if order.action]
-        ordered += [wish.action for wish in plan.wishes]
         # A ban that the sentence no longer holds is lifted.
         usual = Workflow.model_fields["actions"].default
         workflow = workflow.but(
@@ -103,7 +102,7 @@ def save_plan(context: Context, plan: Plan, sentence: str, *, activate: bool) ->
             orders=plan.orders,
             wishes=plan.wishes,
             only_orders=plan.only_orders,
-            actions=tuple(dict.fromkeys([*usual, *workflow.actions, *ordered])),
+            actions=tuple(dict.fromkeys([*usual, *workflow.actions, *actions_of(plan)])),
             protected=tuple(dict.fromkeys([*workflow.protected, *plan.protected])),
             timing=timing,
             on_new_mail=plan.on_new_mail or (workflow.on_new_mail and not plan.timing),

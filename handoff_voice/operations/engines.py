@@ -59,6 +59,12 @@ class Chosen(Value):
     checks: list[EngineCheck]
 
 
+class SetKey(Value):
+    provider: str
+    key: SecretStr | None
+    """None forgets it."""
+
+
 def engines(context: Context, request: Nothing) -> Engines:
     settings, keys = context.settings, _keys(context)
     has_aws = settings.aws_region or settings.aws_profile
@@ -88,6 +94,13 @@ def choose_engines(context: Context, request: ChooseEngines) -> Chosen:
             save_setting(context.home.settings_file, name, value)
     context.emit(SettingsChanged())
     return Chosen(saved=True, checks=checks)
+
+
+def set_key(context: Context, request: SetKey) -> Nothing:
+    key = None if request.key is None else request.key.get_secret_value()
+    store_key(context.secrets, request.provider.strip().lower(), key)
+    context.emit(SettingsChanged())
+    return Nothing()
 
 
 def _changes(context: Context, request: ChooseEngines) -> dict[str, str | None]:

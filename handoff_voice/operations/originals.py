@@ -15,6 +15,7 @@ from handoff_voice.domain.accounts import Account
 from handoff_voice.domain.base import Value
 from handoff_voice.domain.decisions import Decision
 from handoff_voice.domain.errors import BadInput, HandoffError
+from handoff_voice.operations.short_lived import new_file
 from handoff_voice.runs.context import Context
 
 _KEPT = timedelta(days=1)
@@ -54,14 +55,7 @@ def _saved_copy(context: Context, account: Account, decision: Decision) -> Path:
         raw = mailbox.original(decision.item)
     if raw is None:
         raise HandoffError("That message is no longer in the mailbox. Look in your mail program.")
-    folder = context.home.path / "originals"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    for old in folder.iterdir():
-        with suppress(OSError):
-            if old.stat().st_mtime < (context.now() - _KEPT).timestamp():
-                old.unlink()
-    path = folder / f"{decision.id}.eml"
-    path.touch(mode=0o600)
+    path = new_file(context, context.home.path / "originals" / f"{decision.id}.eml", _KEPT)
     # Some openers go by a file's first bytes and not its name, and would run a web page.
     path.write_bytes(b"Received: by Handoff (a copy to read)\r\n" + raw)
     return path

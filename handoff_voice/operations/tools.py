@@ -1,11 +1,9 @@
-"""Tool servers: adding, listing, marking and removing them, and calling a tool by hand."""
+"""Tool servers: adding, listing, marking and removing them."""
 
-import json
 import os
 import re
 import shlex
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,26 +11,19 @@ from pydantic import Field, SecretStr
 
 from handoff_voice.connectors.tools.addresses import checked_address
 from handoff_voice.connectors.tools.calls import (
-    OUTCOME_UNKNOWN,
-    Call,
     checked_name,
     connection_named,
 )
 from handoff_voice.connectors.tools.catalogue import CATALOGUE, read_only_tools
-from handoff_voice.connectors.tools.fetching import addresses_in
-from handoff_voice.domain.actions import CALL
-from handoff_voice.domain.base import Nothing, Value, new_id
+from handoff_voice.domain.base import Nothing, Value
 from handoff_voice.domain.connections import Connection
-from handoff_voice.domain.entries import Entry
-from handoff_voice.domain.errors import BadInput, HandoffError
+from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.events import Changed
 from handoff_voice.operations.server_views import ServerView, server_view
 from handoff_voice.operations.services import Connected, SignIn, connect_server
 from handoff_voice.operations.settings import SetSetting, set_setting
 from handoff_voice.runs.context import Context
 from handoff_voice.store.protocol import update
-
-_LONGEST_DETAIL = 300
 
 
 class OneServer(Value):
@@ -54,15 +45,6 @@ class MarkTool(OneServer):
     read_only: bool = True
 
 
-class CallTool(OneServer):
-    tool: str
-    arguments: dict[str, Any] = Field(default_factory=dict)
-    written: dict[str, str] = Field(default_factory=dict)
-    """More arguments as text, which the tool's schema says how to read."""
-    confirmed: bool = False
-    """Needed unless the tool is read-only."""
-
-
 class ServiceView(Value):
     name: str
     title: str
@@ -81,12 +63,6 @@ class ToolView(Value):
     read_only: bool
     arguments: dict[str, Any]
     """Its JSON Schema."""
-
-
-class Called(Value):
-    text: str
-    action: str | None = None
-    """Its line in the ledger. A read-only call has none."""
 
 
 def catalogue(context: Context, request: Nothing) -> list[ServiceView]:
@@ -193,70 +169,3 @@ def mark_tool(context: Context, request: MarkTool) -> ServerView:
     connection = update(context.store, Connection, connection.id, marked) or connection
     context.emit(Changed())
     return server_view(context, connection)
-
-
-def call_tool(context: Context, request: CallTool) -> Called:
-    from handoff_voice.connectors.tools.server import ToolServer
-
-    connection = connection_named(context.store, request.server)
-    name = f"{connection.id}.{request.tool}"
-    changes = request.tool not in read_only_tools(connection)
-    if changes and not request.confirmed:
-        raise BadInput(
-            f"{name} may change something. Add --yes, or if it only reads, run:"
-            f" handoff tools read-only {connection.id} {request.tool}"
-        )
-    named = addresses_in(json.dumps([request.arguments, request.written], ensure_ascii=False))
-    with ToolServer(connection, context.secrets, context.home.path, named=named) as server:
-        fields = server.tool(request.tool).schema.get("properties", {})
-        read = {key: _read(text, fields.get(key)) for key, text in request.written.items()}
-        call = Call(server=connection.id, tool=request.tool, arguments=request.arguments | read)
-        entry = _begun(context, call) if changes else None
-        try:
-            result = server.call(call.tool, call.arguments)
-        except HandoffError as error:
-            raise type(error)(f"{OUTCOME_UNKNOWN} {error}" if changes else str(error)) from error
-        text = server.scrubbed(result.text)
-    detail = " ".join(text.split())[:_LONGEST_DETAIL]
-    if entry:
-        context.store.put(entry.but(state="done" if result.ok else "failed", detail=detail))
-        context.emit(Changed())
-    if not result.ok:
-        see = f"See its arguments with: handoff tools list {connection.id}"
-        raise HandoffError(f'{name} failed, with "{detail}". {see}')
-    return Called(text=text, action=entry.id if entry else None)
-
-
-def _begun(context: Context, call: Call) -> Entry:
-    """Nothing ever retries it, so it is stored as it must read if the process dies now."""
-    id = new_id()
-    entry = Entry(
-        id=id,
-        workflow="",
-        account="",
-        decision="",
-        item=id,
-        cause=id,
-        at=context.now(),
-        sender=call.server,
-        subject=call.wording,
-        action=CALL,
-        decided_by="person",
-        why="You called it by hand.",
-        state="failed",
-        detail=OUTCOME_UNKNOWN,
-    )
-    context.store.put(entry)
-    return entry
-
-
-def _read(text: str, schema: object) -> object:
-    """`limit=5` is a number and `title=5` is not."""
-    kinds = [schema, *schema.get("anyOf", [])] if isinstance(schema, dict) else []
-    allowed = str([kind.get("type") for kind in kinds if isinstance(kind, dict)])
-    if "string" in allowed:
-        return text
-    with suppress(ValueError):
-        value = json.loads(text)
-        return [text] if "array" in allowed and not isinstance(value, list | None) else value
-    return [text] if "array" in allowed else text

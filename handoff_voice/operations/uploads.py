@@ -9,6 +9,7 @@ from pydantic import Base64Bytes, Field
 
 from handoff_voice.domain.base import Value, new_id
 from handoff_voice.domain.errors import BadInput
+from handoff_voice.operations.short_lived import new_file
 from handoff_voice.runs.context import Context
 from handoff_voice.store.files import when_free
 
@@ -51,15 +52,8 @@ def uploaded(context: Context, id: str) -> Path:
 
 
 def _begun(context: Context) -> Path:
-    folder = _folder(context)
-    folder.mkdir(mode=0o700, exist_ok=True)
     # A window that was closed halfway leaves its file behind.
-    for old in folder.iterdir():
-        with suppress(OSError):
-            if old.stat().st_mtime < (context.now() - _KEPT).timestamp():
-                old.unlink()
-    (path := folder / new_id()).touch(mode=0o600)
-    return path
+    return new_file(context, _folder(context) / new_id(), _KEPT)
 
 
 def _folder(context: Context) -> Path:

@@ -1,17 +1,15 @@
-"""What hosted services have cost, and the keys that pay for them."""
+"""What hosted services have cost."""
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from itertools import islice
 
-from pydantic import Field, SecretStr
+from pydantic import Field
 
-from handoff_voice.domain.base import Nothing, Value
-from handoff_voice.domain.events import SettingsChanged
+from handoff_voice.domain.base import Value
 from handoff_voice.domain.runs import Run
 from handoff_voice.domain.usage import Amount, DayUsage, Usage
 from handoff_voice.runs.context import Context
-from handoff_voice.runs.providers.keys import store_key
 from handoff_voice.runs.usage import today, total
 from handoff_voice.store.protocol import newest_pages
 
@@ -40,12 +38,6 @@ class UsageReport(Value):
     runs: list[Line]
 
 
-class SetKey(Value):
-    provider: str
-    key: SecretStr | None
-    """None forgets it."""
-
-
 def usage(context: Context, request: ShowUsage) -> UsageReport:
     last, settings = date.fromisoformat(today(context)), context.settings
     days = [(last - timedelta(days=back)).isoformat() for back in range(request.days)]
@@ -67,13 +59,6 @@ def usage(context: Context, request: ShowUsage) -> UsageReport:
             for line in by_run
         ],
     )
-
-
-def set_key(context: Context, request: SetKey) -> Nothing:
-    key = None if request.key is None else request.key.get_secret_value()
-    store_key(context.secrets, request.provider.strip().lower(), key)
-    context.emit(SettingsChanged())
-    return Nothing()
 
 
 def _runs(context: Context, days: Iterable[str]) -> Iterator[str]:

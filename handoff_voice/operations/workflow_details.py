@@ -7,6 +7,7 @@ from handoff_voice.assistant.builder.readback import describe_order
 from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.workflows import Chore, Order, Wish, Workflow
 from handoff_voice.operations.building import helped, plan_of
+from handoff_voice.operations.orders import as_chore, followed_by, with_orders
 from handoff_voice.operations.webhooks import webhook_url
 from handoff_voice.operations.workflows import Named, WorkflowView, announce, view_of
 from handoff_voice.runs.context import Context
@@ -60,7 +61,7 @@ def edit_orders(context: Context, request: EditOrders) -> WorkflowDetails:
 
     def edited(old: Workflow) -> Workflow:
         new = old if request.remove is None else _without(old, request.remove)
-        new = _with(new, plan, request.add or "") if plan else new
+        new = with_orders(new, plan, request.add or "") if plan else new
         if request.only_orders is not None:
             new = new.but(only_orders=request.only_orders)
         if new.only_orders and new.wishes:
@@ -73,9 +74,7 @@ def edit_orders(context: Context, request: EditOrders) -> WorkflowDetails:
 
 def _orders_in(context: Context, words: str) -> Plan:
     """All of the words must be orders, since nothing is read back before it is saved."""
-    # Alone, the words would be a chore that lacks a time.
-    sentence = f"Triage my inbox. {words.strip(' .')}. Only when I ask."
-    plan = plan_of(helped(context, Chore(sentence=sentence)))
+    plan = plan_of(helped(context, Chore(sentence=as_chore(words))))
     if plan.question:
         raise BadInput(f"{plan.question} Say it again with that in it.")
     if plan.unhonoured:
@@ -87,35 +86,16 @@ def _orders_in(context: Context, words: str) -> Plan:
     return plan
 
 
-def _with(workflow: Workflow, plan: Plan, words: str) -> Workflow:
-    orders = {order.conditions: order for order in (*workflow.orders, *plan.orders)}
-    wishes = {wish.mail: wish for wish in (*workflow.wishes, *plan.wishes)}
-    ordered = [order.action for order in plan.orders if order.action]
-    ordered += [wish.action for wish in plan.wishes]
-    return workflow.but(
-        sentence=_followed_by(workflow, f"Also, {words}"),
-        orders=tuple(orders.values()),
-        wishes=tuple(wishes.values()),
-        actions=tuple(dict.fromkeys([*workflow.actions, *ordered])),
-        protected=tuple(dict.fromkeys([*workflow.protected, *plan.protected])),
-    )
-
-
 def _without(workflow: Workflow, named: str) -> Workflow:
     for number, each in enumerate(_listed(workflow), 1):
         if named in (str(number), _wording(each)):
             return workflow.but(
-                sentence=_followed_by(workflow, f"No longer {_wording(each)}"),
+                sentence=followed_by(workflow, f"No longer {_wording(each)}"),
                 orders=tuple(order for order in workflow.orders if order != each),
                 wishes=tuple(wish for wish in workflow.wishes if wish != each),
             )
     see = f"See them with: handoff workflows orders {workflow.id}"
     raise BadInput(f"{workflow.name} has no order {named!r}. {see}")
-
-
-def _followed_by(workflow: Workflow, words: str) -> str:
-    """A hosted model is shown the sentence, so it must keep up with the orders."""
-    return " ".join(f"{part.strip(' .')}." for part in (workflow.sentence, words) if part)
 
 
 def _listed(workflow: Workflow) -> list[Order | Wish]:

@@ -1,0 +1,1 @@
+"""GitHub: pull request triage, and tickets as issues."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from handoff_voice.connectors.mail.headers import one_line
+from handoff_voice.connectors.excerpts import visible
 from handoff_voice.connectors.prices import markup, structured
 from handoff_voice.connectors.prices.clutter import Clutter, main_heading
 from handoff_voice.connectors.prices.layout import lines_of
@@ -74,4 +74,4 @@ def _distinct(prices: list[Price], heading: str) -> list[Price]:
 
 
 def printable(words: str) -> str:
-    return "".join(filter(str.isprintable, one_line(words)))[:_LONGEST_LABEL]
+    return visible(words)[:_LONGEST_LABEL]

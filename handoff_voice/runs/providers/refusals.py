@@ -1,5 +1,6 @@
 """An HTTP API's refusal, in words."""
 
+from handoff_voice.connectors.excerpts import visible
 from handoff_voice.runs.providers.keys import key_fix
 from handoff_voice.runs.providers.protocol import Trouble, broken
 
@@ -24,7 +25,7 @@ def refusal(name: str, provider: str, model: str, status: int, body: object) -> 
         return Trouble(f"{name} is having trouble. If it lasts, choose another model.", "wait")
     if status < 400:
         return broken(name)
-    said = "".join(filter(str.isprintable, " ".join(str(message).split())))[:200].rstrip(".")
+    said = visible(str(message))[:200].rstrip(".")
     return Trouble(
         f"{name} refused the request ({said or status}). Check your account and model_id.",
         "other_model",
