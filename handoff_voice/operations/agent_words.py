@@ -32,6 +32,10 @@ _VERBS = """add adjust analy[sz]e audit bisect build bump change check clean com
 _WORK = re.compile(
     rf"((please|just|first|to|it should) )*({'|'.join(_VERBS.split())})\b(?!.*\bm[ey]\b)"
 )
+_EVERYDAY = re.compile(
+    r"\b(hand ?off|jarvis|yourself|voice|volume|louder|quieter|microphone|speaker|hotkey|setting"
+    r"|notification|backup|history|inbox|calendar|reminder|timer|alarm|weather|music|shopping)s?\b"
+)
 
 
 def literal(text: str) -> str:
@@ -75,12 +79,16 @@ def consent(text: str, intent: Intent | None) -> bool | None:
     return False if name == "no" or _DO_NOT_SEND.fullmatch(said) else None
 
 
-def may_be_an_aside(text: str, wanted: Action) -> bool:
+def may_be_an_aside(text: str, wanted: Action, item: Item) -> bool:
     """Of dictated words. No list holds every request, so a next action must look like work."""
     said = _plain(text)
     if _PAUSE.fullmatch(said) or _TO_AN_ASSISTANT.match(said):
         return True
-    return wanted == HANDOFF and not _WORK.match(said)
+    if wanted != HANDOFF:
+        return False
+    # "Check the weather" begins as work does. It is work only if the message is about that.
+    known = f"{item.subject} {item.text}".casefold()
+    return not _WORK.match(said) or any(word not in known for word in _EVERYDAY.findall(said))
 
 
 def _plain(text: str) -> str:

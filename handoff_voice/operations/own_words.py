@@ -100,8 +100,12 @@ def _hear_awaited(
         return None
     if place.heard and _is_for_handoff(context, text):
         return None
-    is_doubtful = place.heard or may_be_an_aside(text, wanted) or _is_for_handoff(context, text)
-    if about and is_doubtful and not lacking_words(wanted, text):
+    is_doubtful = about and (
+        place.heard
+        or may_be_an_aside(text, wanted, about[0].item)
+        or _is_for_handoff(context, text)
+    )
+    if is_doubtful and not lacking_words(wanted, text):
         return _read_back(wanted, text, about)
     return _give(context, wanted, text, about)
 

@@ -165,6 +165,9 @@ def test_what_is_said_to_handoff_during_dictation_is_not_sent(batch):
         "tell the agent to look into it",
         "what did you do today",
         "play some jazz",
+        "check the weather in Lisbon for Friday",
+        "disable notifications until Monday",
+        "update Handoff to the latest version",
         *ASIDES,
     ):
         batch.put(BUILD)
