@@ -84,6 +84,8 @@ def is_owed(context: Context, due: datetime) -> bool:
     """Whether something was done alone before that time that no receipt has told of."""
     last = context.store.get(Memo, _ID)
     told = datetime.fromisoformat(last.through) if last else due - _LONGEST
+    if told > context.now() + _SHORTEST:  # The clock was ahead, and has been put right.
+        told = due - _SHORTEST
     return told < due and any(e.stands and e.at <= due for e in done_alone(context, told))
 
 

@@ -1,6 +1,7 @@
 """When Handoff speaks up unasked, in virtual time."""
 
 import asyncio
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from handoff_voice.desktop.surroundings import Busy, Surroundings
 from handoff_voice.domain.agents import workbench_of
 from handoff_voice.domain.decisions import Decision
 from handoff_voice.domain.reports import Line, Report
+from handoff_voice.operations.receipt import hand_over
 from handoff_voice.runs.context import Context
 from handoff_voice.runs.notices import report
 
@@ -175,6 +177,13 @@ def test_receipt_comes_once_at_its_hour_and_only_after_something_was_done(office
     assert (bulletin.text, bulletin.low_urgency) == ("Handled alone: 2 archived.", True)
     bulletin.on_click()
     assert stage.requests == [("open", {"view": "receipt"})]
+
+
+def test_receipt_given_while_the_clock_was_a_year_ahead_holds_up_no_other(office, stage):
+    hand_over(replace(stage.context, now=lambda: stage.now + timedelta(days=365)))
+    office.get_newsletters("One")
+    office.set(receipt_time=stage.clock(2))
+    assert stage.live(days=3) == ["receipt"]
 
 
 def test_report_is_told_once_with_what_needs_the_person_first_and_no_link(stage):
