@@ -13,13 +13,6 @@ def children(process):
     return [child for child in process.children() if child.name() != "conhost.exe"]
 
 
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 def runs(process, name):
     """Whether that is part of its command."""
     try:
@@ -45,8 +38,9 @@ def libraries(process):
 
 
 def has_ended(process):
-    """An orphan may stay a zombie where nothing collects it."""
+    """Takes a process or its id. An orphan may stay a zombie where nothing collects it."""
     try:
+        process = psutil.Process(process) if isinstance(process, int) else process
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True

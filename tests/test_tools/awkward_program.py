@@ -12,7 +12,7 @@ import threading
 from pathlib import Path
 
 MOOD = sys.argv[1]
-TOOLS = ("environment", "die", "hang", "babble")
+TOOLS = ("environment", "die", "hang", "babble", "write")
 
 
 def hang():
@@ -30,6 +30,8 @@ def answer(method, params):
         }
     if method == "tools/list":
         return {"tools": [{"name": name, "inputSchema": {"type": "object"}} for name in TOOLS]}
+    with Path("calls").open("a") as calls:
+        print(params["name"], file=calls)
     if params["name"] == "die":
         sys.exit("Error: out of memory")
     if params["name"] == "babble":

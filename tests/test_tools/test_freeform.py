@@ -14,6 +14,7 @@ from handoff_voice.connectors.freeform.options import FreeForm
 from handoff_voice.connectors.protocol import Task
 from handoff_voice.connectors.registry import open_mailbox
 from handoff_voice.connectors.stamps import unstamp
+from handoff_voice.connectors.tools.server import LONGEST_RESULT
 from handoff_voice.domain.actions import CALL, REPORT
 from handoff_voice.domain.decisions import Decision
 from handoff_voice.domain.errors import BadInput, HandoffError, Unavailable
@@ -306,3 +307,13 @@ def test_secret_that_a_server_repeats_is_not_stored(chore, notes, model):
     [call] = chore.run()
     [outcome] = chore.open().perform([Task("task", CALL, call)])
     assert outcome.detail == "Your key is [secret]."
+
+
+def test_secret_in_what_is_read_reaches_no_model_even_where_the_reply_is_cut(chore, notes, model):
+    chore.kit.store.put(notes.connection.but(url=f"{notes.url}?safe=true&key=hunter%222"))
+    start = '{"key": "hunter\\"2", "safe": true}'
+    notes.page = start.ljust(LONGEST_RESULT - 6) + 'hunter"2 and more'
+    model.script(READ, "NOTHING")
+    chore.run()
+    [read] = model.requests[1].results
+    assert read.startswith('{"key": "[secret]", "safe": true}') and "hunt" not in read

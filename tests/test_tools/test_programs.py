@@ -9,7 +9,10 @@ import psutil
 import pytest
 
 from handoff_voice.connectors.tools import server
+from handoff_voice.domain.connections import Connection
+from handoff_voice.domain.errors import Unavailable
 from handoff_voice.domain.shells import command_line
+from tests.support.processes import has_ended
 from tests.support.systems import WINDOWS, WINE
 from tests.support.waiting import wait_until
 from tests.test_tools.rig import failure, saved_secrets
@@ -29,21 +32,14 @@ def add(mood, *flags, name="odd"):
 
 def assert_no_process_is_left():
     pids = [int(pid) for pid in Path("pids").read_text().split()]
-
-    def runs(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    wait_until(lambda: not any(map(runs, pids)), "the server and its helper have ended", 10)
+    wait_until(lambda: all(map(has_ended, pids)), "the server and its helper have ended", 10)
 
 
 def test_server_gets_its_own_secrets_and_no_others(handoff, monkeypatch, capfd):
     monkeypatch.setenv("API_KEY", "first secret")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "not for tools")
     added = handoff.attempt("--json", *add("calm", "--secret", "API_KEY"))
-    assert (added.json["id"], added.json["tools"], added.err) == ("odd", 4, "")
+    assert (added.json["id"], added.json["tools"], added.err) == ("odd", 5, "")
     other = add("calm", "--secret", "OTHER_KEY", name="other")
     assert handoff.attempt(*other, stdin="second secret\r\n").status == 0
     monkeypatch.delenv("API_KEY")
@@ -88,7 +84,7 @@ def test_program_may_be_a_script_that_is_found_by_its_bare_name(handoff, tmp_pat
     script.chmod(0o755)
     monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
     added = handoff.attempt("--json", "tools", "add", "odd", "--", "odd", "calm")
-    assert added.json["tools"] == 4
+    assert added.json["tools"] == 5
     assert_no_process_is_left()
 
 
@@ -125,7 +121,45 @@ def test_call_that_gets_no_reply_is_recorded_as_unknown(handoff, monkeypatch, to
     assert "odd" in line and cause in line and "check whether it happened" in line
     [entry] = handoff("activity")
     assert (entry["state"], "check whether" in entry["detail"]) == ("failed", True)
+    assert Path("calls").read_text().split() == [tool]
     assert_no_process_is_left()
+
+
+@pytest.fixture
+def session(handoff):
+    command, folder = (*map(str, PROGRAM), "calm"), str(Path.cwd())
+    connection = Connection(id="odd", command=command, folder=folder, read_only=("die",))
+    with server.ToolServer(connection, handoff.home.secrets(), handoff.home.path) as started:
+        yield started
+    assert_no_process_is_left()
+
+
+def latest_server():
+    return psutil.Process(int(Path("pids").read_text().split()[-2]))
+
+
+def test_server_that_is_killed_between_calls_is_started_again_and_writes_once_each(session):
+    for _ in range(2):
+        latest_server().kill()
+        wait_until(lambda: session._link.has_ended, "its end is noticed")
+        assert session.call("write", {}).ok
+    assert Path("calls").read_text().split() == ["write", "write"]
+
+
+def test_read_that_kills_its_server_is_tried_twice_and_no_more(session):
+    with pytest.raises(Unavailable, match="out of memory"):
+        session.call("die", {})
+    assert Path("calls").read_text().split() == ["die", "die"]
+
+
+def test_stalled_server_is_ended_so_that_it_cannot_wake_and_write_later(session, monkeypatch):
+    monkeypatch.setattr(server, "CALL_SECONDS", 0.2)
+    latest_server().suspend()
+    with pytest.raises(Unavailable, match="did not answer"):
+        session.call("write", {})
+    session.__exit__()
+    assert_no_process_is_left()
+    assert not Path("calls").exists()
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
-from contextlib import AbstractAsyncContextManager, ExitStack
+from collections.abc import AsyncIterator, Iterable
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any, TextIO, cast
 
@@ -64,6 +64,9 @@ class Program:
             environment |= FETCH_ENVIRONMENT
         if sys.platform == "win32":
             command[0] = found  # Windows would look for npx.exe, and not for npx.cmd.
+        self.secrets = set(self._secrets.values())
+        """Those that the server was given."""
+        self._output: Any = None
         command = [*_SWEEPER, *command]
         folder = Path(connection.folder)
         self._parameters = StdioServerParameters(
@@ -75,9 +78,16 @@ class Program:
         )
         self._errors = stack.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
 
-    def open(self) -> AbstractAsyncContextManager[Any]:
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[Any]:
         # The SDK only hands the file to the program, which may write any bytes.
-        return stdio_client(self._parameters, cast(TextIO, self._errors))
+        async with stdio_client(self._parameters, cast(TextIO, self._errors)) as streams:
+            self._output = streams[0]
+            yield streams
+
+    @property
+    def has_ended(self) -> bool:
+        return self._output is not None and not self._output.statistics().open_send_streams
 
     def trouble(self) -> HandoffError | None:
         """A program's errors are all in its replies, or else it has ended."""
@@ -90,7 +100,7 @@ class Program:
         raw = self._errors
         raw.seek(max(0, raw.seek(0, os.SEEK_END) - _TAIL_BYTES))
         text = raw.read().decode(errors="replace")
-        text = scrubbed(text, self._connection, self._secrets.values())
+        text = scrubbed(text, self._connection, self.secrets)
         lines = [line for line in map(one_line, text.splitlines()) if line]
         # Node ends a stack trace with its version.
         said = [line for line in lines if "error" in line.lower()] or lines

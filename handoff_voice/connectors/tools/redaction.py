@@ -1,8 +1,9 @@
 """A tool server's command and address without the secrets that people write into them."""
 
+import json
 import re
 from collections.abc import Collection
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from handoff_voice.domain.connections import Connection
 
@@ -31,6 +32,9 @@ _PATTERNS = [
 _WORD = re.compile(r"[A-Za-z0-9_+=-]{16,}")
 _QUERY_VALUE = re.compile(r"([?&#][^=&]*=)[^&]+")
 _SHORTEST_KNOWN = 4
+_PLAIN_OPTION = re.compile(
+    rf"(?<=[?&])(?![^=&]*(?i:{_TELLING}))[^=&]*=(?:[a-z_,-]{{1,15}}|\d{{1,5}})(?=&|$)"
+)
 
 
 def without_secrets(connection: Connection, known: Collection[str]) -> Connection:
@@ -49,14 +53,22 @@ def without_secrets(connection: Connection, known: Collection[str]) -> Connectio
 
 def scrubbed(text: str, connection: Connection, known: Collection[str]) -> str:
     """What a server said, without a stored secret or one from its own command or address."""
-    secrets = {line for secret in known for line in secret.splitlines()}
+    secrets = {line.strip() for secret in known for line in secret.splitlines()}
+    # Or `?read_only=true` would take every "true" out of a reply.
+    connection = connection.but(url=_PLAIN_OPTION.sub("", connection.url))
     clean = without_secrets(connection, known)
     given, left = (*connection.command, connection.url), (*clean.command, clean.url)
     for whole, gapped in zip(given, left, strict=True):
         if found := re.fullmatch("(.+?)".join(map(re.escape, gapped.split(LEFT_OUT))), whole, re.S):
             secrets.update(found.groups(), map(unquote, found.groups()))
-    for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, "[secret]") if len(secret) >= _SHORTEST_KNOWN else text
+    forms = {
+        form
+        for secret in secrets
+        if len(secret) >= _SHORTEST_KNOWN
+        for form in (secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace"))
+    }
+    for form in sorted(forms, key=len, reverse=True):
+        text = text.replace(form, "[secret]")
     return text
 
 

@@ -24,6 +24,8 @@ class Site(httpx2.AsyncClient):
     """The SDK turns every HTTP failure into one error, so the cause is noted here."""
 
     fix = "Check the network and its address, and try again."
+    has_ended = False
+    """Only a request can tell."""
 
     def __init__(
         self, connection: Connection, secrets: Secrets, folder: Path, allow: Callable[[float], None]
@@ -38,6 +40,8 @@ class Site(httpx2.AsyncClient):
         self._connection, self._secrets, self._folder = connection, secrets, folder
         self._name, self._allow = f"The tool server {connection.id}", allow
         self._trouble: HandoffError | None = None
+        self.secrets: set[str] = set()
+        """Every token that the server was sent."""
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -101,6 +105,7 @@ class Site(httpx2.AsyncClient):
         elif connection.auth == "token":
             token = self._secrets.get(connection.token_name)
         if token:
+            self.secrets.add(token)
             request.headers["Authorization"] = f"Bearer {token}"
         return token
 

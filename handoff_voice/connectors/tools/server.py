@@ -47,6 +47,7 @@ class Result:
     ok: bool
     """False if the server said that the call failed."""
     text: str
+    """Without the server's secrets, since it goes to a model, the store and the screen."""
 
 
 class _Client(MCPClient):
@@ -70,11 +71,11 @@ class ToolServer:
         """`named` are the addresses that the person wrote, which `fetch` may reach if private."""
         self._connection, self._secrets, self._folder = connection, secrets, folder
         self._named, self._first_time = named, first_time
-        self._watchdog, self._stack = Watchdog(), ExitStack()
+        self._stack = ExitStack()
         self._tools: list[Tool] | None = None
 
     def __enter__(self) -> Self:
-        connection, watchdog = self._connection, self._watchdog
+        connection = self._connection
         if not connection.has_tools:
             raise BadInput(
                 f"{connection.id} is connected with no tool server."
@@ -90,6 +91,16 @@ class ToolServer:
                 f"The tool server {connection.id} was imported without the secret in its command"
                 f" or address. Run: handoff {verb} {connection.id} {how}"
             )
+        self._start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def _start(self) -> None:
+        self._stack.close()
+        connection, watchdog = self._connection, Watchdog()
+        self._watchdog = watchdog
         with ExitStack() as stack:
             self._link = (
                 Program(connection, self._secrets, self._named, stack)
@@ -105,10 +116,6 @@ class ToolServer:
             with self._step(FIRST_START_SECONDS if self._first_time else START_SECONDS):
                 self._client.start()
             self._stack = stack.pop_all()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stack.close()
 
     def tools(self) -> list[Tool]:
         if self._tools is None:
@@ -123,29 +130,42 @@ class ToolServer:
         raise BadInput(f"{server} has no tool {name!r}. See: handoff tools list {server}")
 
     def call(self, tool: str, arguments: dict[str, Any]) -> Result:
+        """A program that has crashed is started again, once. Only a read is sent twice."""
+        if self._link.has_ended:
+            self._start()
+            return self._call(tool, arguments)
+        try:
+            return self._call(tool, arguments)
+        except Unavailable:
+            crashed = self._link.has_ended and not self._watchdog.expired
+            if not (crashed and tool in read_only_tools(self._connection)):
+                raise
+        self._start()
+        return self._call(tool, arguments)
+
+    def _call(self, tool: str, arguments: dict[str, Any]) -> Result:
         with self._step(CALL_SECONDS):
             try:
                 reply = self._client.call_tool_sync(new_id(), tool, arguments)
             except MCPError as error:
                 if _is_loss(error) or self._link.trouble():
                     raise
-                return Result(False, _shortened(error.message))
+                return Result(False, _shortened(self.scrubbed(error.message)))
         parts = [part.get("text", "[an image]") for part in reply["content"]]
         if not parts and "structuredContent" in reply:
             parts = [json.dumps(reply["structuredContent"], ensure_ascii=False)]
-        return Result(reply["status"] == "success", _shortened("\n".join(parts)))
+        return Result(reply["status"] == "success", _shortened(self.scrubbed("\n".join(parts))))
 
     def scrubbed(self, text: str) -> str:
-        """For the person's eyes: a server may repeat what it was started or signed in with."""
-        known = filter(None, map(self._secrets.get, self._connection.secret_names))
-        return scrubbed(text, self._connection, list(known))
+        """A server may repeat what it was started or signed in with."""
+        return scrubbed(text, self._connection, self._link.secrets)
 
     def _listed(self) -> Iterator[Tool]:
         server, marked, page = self._connection.id, read_only_tools(self._connection), None
         for _ in range(_MOST_PAGES):
             listed = self._client.list_tools_sync(page)
             for tool in (each.mcp_tool for each in listed):
-                description = tool.description or ""
+                description = self.scrubbed(tool.description or "")
                 yield Tool(server, tool.name, description, tool.input_schema, tool.name in marked)
             if not (page := listed.pagination_token):
                 return
