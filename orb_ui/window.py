@@ -98,10 +98,19 @@ def _keep_open(
 
     if _GTK:
         window.events.closing += close
+        window.events.before_show += lambda: _end_with_the_page(window)
     # Shared state, since pywebview's exposed functions need eval and the policy forbids it.
     window.state += state_changed
     window.events.shown += lambda: threading.Thread(target=obey, daemon=True).start()
     webview.start(gui="gtk" if _GTK else None, icon=_gtk_icon() if _GTK else None)
+
+
+def _end_with_the_page(window: Any) -> None:
+    """WebKit draws in a process of its own, whose crash would leave a blank window on top."""
+    view = window.native.get_child().get_child()
+    if view.get_name() == "GtkViewport":
+        view = view.get_child()
+    view.connect("web-process-terminated", lambda *_: os._exit(1))
 
 
 def _gtk_icon() -> str | None:

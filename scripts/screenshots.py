@@ -36,7 +36,7 @@ def demo_daemon() -> Iterator[Client]:
         handoff = module_command("handoff_voice", "--state-dir", str(home.path))
         connecting = ["connect", "maildir", str(inbox), "--me", demo_mail.ME]
         subprocess.run([*handoff, *connecting], check=True, stdout=subprocess.DEVNULL)
-        command = [*handoff, "daemon", "--headless"]
+        command = [*handoff, "daemon", "--headless", "--no-restart"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             try:
                 client = connect(home, starting=lambda: process.poll() is None)

@@ -25,6 +25,7 @@ from handoff_voice.desktop.surroundings import Surroundings, look_around
 from handoff_voice.domain.base import Nothing
 from handoff_voice.domain.errors import BadInput, HandoffError
 from handoff_voice.domain.events import (
+    Caption,
     Event,
     RunEvent,
     SettingsChanged,
@@ -62,7 +63,7 @@ class Attention:
         self._report = self._notices.report
         self._window = Window(context, address, self._report, self.answered_by_hand)
         self._console = Console(context, address, self._report)
-        self._voice = VoiceChild(context, self._report, self._look_around)
+        self._voice = VoiceChild(context, self._report, self._look_around, self._ask_again)
         self._notifier = Notifier(context.home.path / "icon.png")
         self._announcer = Announcer(context, self, self._look_around, request)
         self._trials = Trials(context, self._voice, self._draw)
@@ -113,7 +114,7 @@ class Attention:
         if isinstance(event, VoiceState):
             if (self._voice.state.state, event.state) == ("waiting_for_wake_word", "listening"):
                 self._called()
-            self._voice.state = event
+            self._voice.follow(event)
             self.key.follow(event)
             if self._announcer.owes_question:
                 self._announcer.wake.set()
@@ -126,6 +127,8 @@ class Attention:
             self._trials.follow(event)
             return
         else:
+            if isinstance(event, Caption) and event.final and event.text:
+                self._voice.heard()
             return
         self._draw()
 
@@ -233,6 +236,11 @@ class Attention:
         except Exception:
             log.exception("The system did not say what the person is doing")
             return Surroundings()
+
+    def _ask_again(self) -> None:
+        if self._window.is_open and self.settings.announce:
+            self._announcer.owes_question = True
+            self._announcer.wake.set()
 
     def _key_asks(self, command: str) -> None:
         self.voice(command)

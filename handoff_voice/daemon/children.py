@@ -4,6 +4,8 @@ import asyncio
 import json
 import subprocess
 import threading
+import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -11,7 +13,8 @@ from typing import Any
 from handoff_voice.daemon.instance import child_errors, module_command
 from handoff_voice.store.home import Home
 
-_GRACE_SECONDS = 3
+GRACE_SECONDS = 3
+_MOST_RESTARTS, _WITHIN_SECONDS = 3, 600
 
 Process = subprocess.Popen[bytes]
 
@@ -24,6 +27,7 @@ class Child:
         self._home, self._module, self._on_exit = home, module, on_exit
         self._loop = asyncio.get_running_loop()
         self._process: Process | None = None
+        self._crashes: deque[float] = deque(maxlen=_MOST_RESTARTS + 1)
 
     @property
     def alive(self) -> bool:
@@ -32,6 +36,12 @@ class Child:
     @property
     def pids(self) -> list[int]:
         return [self._process.pid] if self._process and self.alive else []
+
+    @property
+    def keeps_crashing(self) -> bool:
+        """It should then be started only when the person asks."""
+        recent = [at for at in self._crashes if time.monotonic() - at < _WITHIN_SECONDS]
+        return len(recent) > _MOST_RESTARTS
 
     def send(self, message: dict[str, Any]) -> None:
         """Starts it if it is not running."""
@@ -72,6 +82,8 @@ class Child:
 
     def _ended(self, process: Process) -> None:
         if self._process is process:
+            if process.returncode:
+                self._crashes.append(time.monotonic())
             self._on_exit(process.returncode)
 
 
@@ -79,6 +91,6 @@ def _end(process: Process) -> None:
     if process.stdin:
         process.stdin.close()
     try:
-        process.wait(_GRACE_SECONDS)
+        process.wait(GRACE_SECONDS)
     except subprocess.TimeoutExpired:
         process.kill()

@@ -1,7 +1,7 @@
 """Trouble that reaches the person even while the store cannot be used."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from handoff_voice.domain.errors import HandoffError
@@ -9,6 +9,9 @@ from handoff_voice.operations.notices import Report, report
 from handoff_voice.runs.context import Context
 
 log = logging.getLogger(__name__)
+
+Tell = Callable[[str, str], None]
+"""As `Notices.report`."""
 
 
 class Notices:

@@ -9,10 +9,11 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from handoff_voice.daemon.children import GRACE_SECONDS
 from handoff_voice.daemon.client import Json, connect
 from handoff_voice.daemon.logs import keep_log
 from handoff_voice.domain.errors import HandoffError
@@ -108,9 +109,15 @@ class VoiceProcess:
                 log.warning("Not a command: %.80r", command)
 
 
-def main() -> None:
+def _commands() -> Iterator[bytes]:
     # Not sys.stdin: a thread that is blocked on its buffer would abort the interpreter at exit.
-    process = VoiceProcess(os.fdopen(0, "rb", buffering=0))
+    yield from os.fdopen(0, "rb", buffering=0)
+    # A daemon that was killed cannot end this process if it is stuck, with the microphone open.
+    threading.Timer(GRACE_SECONDS, os._exit, [1]).start()
+
+
+def main() -> None:
+    process = VoiceProcess(_commands())
     home = Home.find()
     keep_log(home)
     client = connect(home)

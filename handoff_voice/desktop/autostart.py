@@ -52,6 +52,8 @@ def launch_agent(label: str, command: list[str]) -> bytes:
             "Label": label,
             "ProgramArguments": command,
             "RunAtLoad": True,
+            # Or launchd would end the guard that restarts a crashed daemon.
+            "AbandonProcessGroup": True,
             # Login Items then lists it under the app's name and icon.
             "AssociatedBundleIdentifiers": [BUNDLE_ID],
             "LimitLoadToSessionType": "Aqua",

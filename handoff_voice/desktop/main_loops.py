@@ -5,6 +5,7 @@ for hours. Each loop here is woken by the signal itself, so none has to poll.
 """
 
 import importlib
+import itertools
 import logging
 import queue
 import signal
@@ -16,16 +17,22 @@ from typing import Protocol
 
 log = logging.getLogger(__name__)
 
+Call = Callable[[], None]
+_PARTING_SECONDS = 1.0
+
+before_termination: list[Call] = []
+"""Called when macOS ends the process at logout, which it does without returning from `run`."""
+
 
 class MainLoop(Protocol):
-    def run(self) -> None:
-        """Block the main thread until `quit`."""
+    def run(self, first: Call, last: Call) -> None:
+        """Block the main thread until `stop`. The two are called where `call` would call them."""
 
-    def call(self, function: Callable[[], None]) -> None:
+    def call(self, function: Call) -> None:
         """Have the loop call `function`. Safe from any thread, and before `run`."""
 
-    def quit(self) -> None:
-        """End `run`. Only from a function given to `call`."""
+    def stop(self) -> None:
+        """End `run`. Safe from any thread or a signal handler, and before `run`."""
 
 
 class GlibLoop:
@@ -40,14 +47,18 @@ class GlibLoop:
         critical = GLib.LogLevelFlags.LEVEL_CRITICAL
         GLib.log_set_handler("Gdk", critical, lambda _, __, text: log.debug("GTK: %s", text))
 
-    def run(self) -> None:
-        self._loop.run()
+    def run(self, first: Call, last: Call) -> None:
+        first()
+        try:
+            self._loop.run()
+        finally:
+            last()
 
-    def call(self, function: Callable[[], None]) -> None:
+    def call(self, function: Call) -> None:
         self._glib.idle_add(function)
 
-    def quit(self) -> None:
-        self._loop.quit()
+    def stop(self) -> None:
+        self.call(self._loop.quit)
 
 
 class CocoaLoop:
@@ -67,11 +78,16 @@ class CocoaLoop:
                 on_reopen()
                 return False
 
+            def applicationWillTerminate_(self, _notification: object) -> None:
+                for function in before_termination:
+                    function()
+
         # The application does not keep its delegate alive.
         self._delegate = HandoffDelegate.alloc().init()
         self._app.setDelegate_(self._delegate)
 
-    def run(self) -> None:
+    def run(self, first: Call, last: Call) -> None:
+        first()
         reader, writer = socket.socketpair()
 
         def relay() -> None:
@@ -81,40 +97,59 @@ class CocoaLoop:
 
         threading.Thread(target=relay, name="signals", daemon=True).start()
         with writer, _signals_written_to(writer):
-            self._app.run()
+            try:
+                self._app.run()
+            finally:
+                last()
 
-    def call(self, function: Callable[[], None]) -> None:
+    def call(self, function: Call) -> None:
         self._helper.callAfter(function)
 
-    def quit(self) -> None:
+    def stop(self) -> None:
+        self.call(self._quit)
+
+    def _quit(self) -> None:
         self._app.stop_(None)
         # The application only notices that it was stopped after its next event.
         self._kit.NSEvent.startPeriodicEventsAfterDelay_withPeriod_(0, 0.1)
 
 
 class PlainLoop:
-    """For Windows and bare X11, where pystray pumps its messages on a thread of its own."""
+    """For Windows and bare X11, where pystray pumps its messages on a thread of its own.
+
+    Without its window, pystray waits for ever, in calls and in threads that it starts. So it is
+    called from a daemon thread, which makes its threads daemons too.
+    """
 
     def __init__(self) -> None:
         self._reader, self._writer = socket.socketpair()
-        self._calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._running = True
+        self._calls: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
+        self._stopped = False
 
-    def run(self) -> None:
+    def run(self, first: Call, last: Call) -> None:
+        caller = threading.Thread(target=self._serve, args=[first, last], daemon=True)
+        caller.start()
         with self._reader, self._writer, _signals_written_to(self._writer):
-            while self._running:
+            while not self._stopped:
                 self._reader.recv(64)
-                while self._running and not self._calls.empty():
-                    self._calls.get()()
+        self._calls.put(None)
+        caller.join(_PARTING_SECONDS)
 
-    def call(self, function: Callable[[], None]) -> None:
+    def call(self, function: Call) -> None:
         self._calls.put(function)
+
+    def stop(self) -> None:
+        self._stopped = True
         # Full means that a wake-up is already due; closed, that the loop has ended.
         with suppress(OSError):
             self._writer.send(b"\0")
 
-    def quit(self) -> None:
-        self._running = False
+    def _serve(self, first: Call, last: Call) -> None:
+        for function in itertools.chain([first], iter(self._calls.get, None), [last]):
+            try:
+                function()
+            except Exception as error:  # The window and the notifications still tell.
+                log.warning("The tray failed: %r", error)
 
 
 @contextmanager

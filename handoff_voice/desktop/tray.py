@@ -39,15 +39,10 @@ class Tray:
             self._loop = PlainLoop()
         menu = self._menu(pystray, request)
         self._icon = icon_class("handoff", draw(self._shown), describe(self._shown), menu)
-        self._stopping = False
 
     def run(self) -> None:
         """Show the icon and block the main thread until `stop`. Signal handlers still run."""
-        self._icon.run_detached(lambda _: self._loop.call(self._appear))
-        try:
-            self._loop.run()
-        finally:
-            self._icon.stop()
+        self._loop.run(self._start, self._remove)
 
     def show(self, state: TrayState) -> None:
         """From any thread."""
@@ -57,15 +52,19 @@ class Tray:
 
     def stop(self) -> None:
         """From any thread or a signal handler, even before `run`."""
-        self._stopping = True
-        # pystray ignores a stop that comes before it is ready; `_appear` then does it.
-        if self._icon.visible:
-            self._loop.call(self._loop.quit)
+        self._loop.stop()
+
+    def _start(self) -> None:
+        self._icon.run_detached(lambda _: self._loop.call(self._appear))
 
     def _appear(self) -> None:
         self._icon.visible = True
-        if self._stopping:
-            self._loop.quit()
+
+    def _remove(self) -> None:
+        self._icon.stop()
+        # On Windows its thread takes the icon away, which would otherwise stay after the exit.
+        if thread := getattr(self._icon, "_thread", None):
+            thread.join()
 
     def _redraw(self) -> None:
         state = self._wanted

@@ -37,9 +37,11 @@ def close() -> int:
         stopped = json.loads(subprocess.run(stop, capture_output=True, timeout=60).stdout).get(
             "stopped"
         )
-    for process in _others():
-        _kernel32.TerminateProcess(process, 1)
-        _kernel32.WaitForSingleObject(process, 10_000)
+    # Again, since a daemon's guard may have started another before it was ended itself.
+    for _ in range(3):
+        for process in _others():
+            _kernel32.TerminateProcess(process, 1)
+            _kernel32.WaitForSingleObject(process, 10_000)
     return _WAS_RUNNING if stopped else 0
 
 

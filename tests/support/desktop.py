@@ -168,7 +168,8 @@ def private_desktop(*, tray=True, motion=True):
         piped = quiet | {"stdout": subprocess.PIPE, "text": True}
 
         screen = "-screen 0 {}x{}x24 -displayfd 1 -nolisten tcp -noreset".format(*SCREEN)
-        number = desktop.start("Xvfb", *screen.split(), **piped).stdout.readline().strip()
+        desktop.server = desktop.start("Xvfb", *screen.split(), **piped)
+        number = desktop.server.stdout.readline().strip()
         assert number, "Xvfb did not start"
         env["DISPLAY"] = f":{number}"
 

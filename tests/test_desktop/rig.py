@@ -1,5 +1,8 @@
 """A Handoff with mail to ask about, and the person's hands on the tray."""
 
+import asyncio
+from contextlib import suppress
+
 from tests.support.daemon import Handoff
 from tests.support.messages import message
 from tests.support.pixels import HUES, share
@@ -45,6 +48,12 @@ class Office(Handoff):
         return sorted(mail["Subject"] for mail in place)
 
 
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
 def icon(desktop):
     x, y, _, height = desktop.tray()
     return desktop.screenshot().crop((x, y, x + height, y + height))
@@ -68,7 +77,12 @@ def choose(desktop, keys):
     def menu_is_open():
         return desktop.screenshot().getpixel((60, desktop.tray().height + 100)) != (0, 0, 0)
 
-    desktop.click(24, 24)
-    wait_until(menu_is_open, "the menu opens")
+    def opens():
+        """A menu that is redrawn as it opens goes away again."""
+        desktop.click(24, 24)
+        with suppress(AssertionError):
+            return wait_until(menu_is_open, "it has opened", seconds=10)
+
+    wait_until(opens, "the menu opens")
     desktop.xdotool("key", *keys.split(), "Return")
     wait_until(lambda: not menu_is_open(), "the menu closes")

@@ -1,5 +1,6 @@
 """The real daemon, with its tray, window, notifications, hotkey and voice."""
 
+import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import pytest
 from Xlib import XK, X
 from Xlib.display import Display
 
-from tests.support.desktop import private_desktop
+from tests.support.desktop import Notifications, private_desktop
 from tests.support.pixels import share
 from tests.support.polly import Polly
+from tests.support.processes import has_ended, runs
 from tests.support.sound import synthesise
 from tests.support.transcribe import Transcribe
 from tests.support.waiting import wait_until
@@ -42,11 +44,18 @@ def window_opens(desktop):
     return wait_until(lambda: desktop.windows("Handoff"), "the window opens")
 
 
-def python_children(daemon):
+def processes(daemon, name=""):
+    family = psutil.Process(daemon.process.pid).children(recursive=True)
+    return [each for each in family if runs(each, name)]
+
+
+def in_group(daemon):
+    """Also those that its guard started, which are no children of it."""
     found = []
-    for child in psutil.Process(daemon.process.pid).children():
-        with suppress(psutil.Error):
-            found += [child] if "-m" in child.cmdline() and "daemon" not in child.cmdline() else []
+    for process in psutil.process_iter():
+        with suppress(ProcessLookupError):
+            if os.getpgid(process.pid) == daemon.process.pid and not has_ended(process):
+                found.append(process)
     return found
 
 
@@ -57,15 +66,21 @@ def is_listening(daemon, state="listening"):
     }
 
 
-def test_batch_is_answered_from_its_notification_while_the_focus_stays_put(
+def test_crashed_window_comes_back_and_the_notification_answers_while_the_focus_stays_put(
     office, desktop, notifications
 ):
     office.set(announce=False)
-    with desktop.other_program() as editor, office.daemon(headless=False):
+    with desktop.other_program() as editor, office.daemon(headless=False) as daemon:
         office.get_question("<b>Hello</b> & <a href='https://example.com/x'>more</a>")
         window_opens(desktop)
         shows(desktop, "amber")
         wait_until(lambda: notifications.on_screen, "the notification shows")
+        (crashed,) = processes(daemon, "orb_ui")
+        wait_until(lambda: processes(daemon, "WebKitWebProcess"), "the page is drawn")[0].kill()
+        wait_until(lambda: set(processes(daemon, "orb_ui")) - {crashed}, "it is started again")
+        (window,) = window_opens(desktop)
+        box = desktop.geometry(window).box
+        wait_until(lambda: share(desktop.screenshot().crop(box), "amber") > 0.005, "the card")
         assert desktop.focused() == editor
 
         notifications.press("Archive it")
@@ -89,7 +104,7 @@ def test_nothing_opens_or_speaks_until_a_call_ends(office, desktop, notification
             wait_until(lambda: daemon.call("status")["held_because"], "the batch is held")
             shows(desktop, "amber")
             assert "using the microphone" in office.attempt("status").out
-            assert not python_children(daemon)
+            assert not (processes(daemon, "orb_ui") or processes(daemon, "voice_process"))
             assert not (notifications.received or speaker.audible_times())
 
             transcribe.will_hear("Later.")
@@ -140,7 +155,7 @@ def test_window_takes_typing_once_clicked_remembers_its_place_and_a_launch_shows
 ):
     office.get_question()
     office.set(announce=False)
-    with desktop.other_program() as editor, office.daemon(headless=False):
+    with desktop.other_program() as editor, office.daemon(headless=False) as daemon:
         (window,) = window_opens(desktop)
         x, y, _, height = first = desktop.geometry(window)
         wait_until(lambda: share(desktop.screenshot().crop(first.box), "amber") > 0.005, "a card")
@@ -162,6 +177,10 @@ def test_window_takes_typing_once_clicked_remembers_its_place_and_a_launch_shows
         (window,) = window_opens(desktop)
         wait_until(lambda: desktop.focused() == window, "a window that was asked for has the focus")
         assert desktop.geometry(window)[:2] == (700, 100)
+
+        family = processes(daemon)
+        daemon.kill()
+        wait_until(lambda: all(map(has_ended, family)), "the window ends with the daemon")
 
 
 def test_page_opens_in_the_browser_where_there_is_no_webview(office, tmp_path):
@@ -194,7 +213,7 @@ def test_hands_free_rests_during_a_call_and_its_wake_word_opens_the_window(
 def test_tray_menu_runs_pauses_mutes_and_quits(office, desktop):
     office("workflows", "set", office.workflow, "--schedule", "every January 1 at 3 am")
     office("workflows", "resume", office.workflow)
-    with office.daemon(headless=False) as daemon:
+    with office.daemon(headless=False, restart=True) as daemon:
         shows(desktop, "blue")
         choose(desktop, "Down Down Down")
         wait_until(lambda: office("runs", "list"), "the workflow runs")
@@ -208,8 +227,32 @@ def test_tray_menu_runs_pauses_mutes_and_quits(office, desktop):
         assert not daemon.call("paused")["paused"]
         choose(desktop, "Up Up Up Up")
         wait_until(lambda: office("settings")["muted"], "Handoff is muted")
+        (guard,) = processes(daemon, "daemon.guard")
         choose(desktop, "Up")
         assert daemon.process.wait(60) == 0
+        assert has_ended(guard)
+        assert not in_group(daemon)
+
+
+def test_killed_daemon_brings_its_tray_back_and_says_so_once_but_not_after_a_logout(office):
+    with private_desktop(motion=False) as desktop:
+        notifications = Notifications(desktop)
+        office.env |= desktop.env
+        with office.daemon(headless=False, restart=True) as daemon:
+            shows(desktop, "blue")
+            wait_until(lambda: processes(daemon, "daemon.guard"), "it is guarded")
+            daemon.kill()
+            icon_is_gone(desktop)
+            wait_until(lambda: notifications.received, "the crash is told")
+            office("dismiss")
+            shows(desktop, "blue")
+            second = psutil.Process(office("status")["pid"])
+            wait_until(lambda: any(runs(each, "guard") for each in second.children()), "a guard")
+
+            desktop.server.terminate()
+            wait_until(lambda: not in_group(daemon), "nothing of Handoff's is left")
+        (shown,) = notifications.received
+    assert "has started again" in shown["body"]
 
 
 def test_taken_hotkey_is_reported_once_and_another_can_be_chosen(office, desktop, notifications):

@@ -35,6 +35,7 @@ def tray(desktop, **env):
         (TrayState("paused", schedules="paused"), "paused"),
         (TrayState("waiting", 3), "3 waiting for you"),
         (TrayState("listening", microphone_open=True), "listening, microphone open"),
+        (TrayState("trouble", trouble="Full. " + "x" * 200), "needs attention. Full...."),
         (TrayState("trouble", 120, muted=True), "needs attention, 120 waiting for you, muted"),
     ],
 )
@@ -103,6 +104,14 @@ def test_signal_handlers_run_while_the_tray_blocks(desktop, backend, sent):
 @pytest.mark.parametrize("backend", ["appindicator", "xorg"])
 def test_stop_before_run_is_not_lost(desktop, backend):
     program = desktop.start(*PROGRAM, "--stop-first", env={"PYSTRAY_BACKEND": backend}, **PIPES)
+    assert (program.wait(60), program.stdout.read()) == (0, "stopped\n")
+
+
+@pytest.mark.slow
+def test_program_ends_even_if_pystray_never_gets_a_window(desktop):
+    program = desktop.start(*PROGRAM, "--no-window", env={"PYSTRAY_BACKEND": "xorg"}, **PIPES)
+    print(json.dumps({"activity": "working"}), file=program.stdin)
+    program.stdin.close()
     assert (program.wait(60), program.stdout.read()) == (0, "stopped\n")
 
 

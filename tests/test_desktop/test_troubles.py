@@ -12,6 +12,7 @@ from handoff_voice.desktop.tray_icon import describe
 from handoff_voice.domain.errors import Unavailable
 from handoff_voice.domain.events import SettingsChanged
 from handoff_voice.runs.context import Context
+from tests.test_desktop.rig import until
 
 FULL = "The disk is full. Free some space."
 
@@ -25,12 +26,6 @@ class FailingStore:
             self.refused += 1
             raise Unavailable(FULL)
         return getattr(self._store, name)
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.01)
 
 
 def test_store_trouble_is_told_once_and_what_was_held_up_follows_it(office, monkeypatch):

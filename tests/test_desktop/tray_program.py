@@ -29,6 +29,9 @@ def main():
 
     signal.signal(signal.SIGINT, on_signal)
     signal.signal(signal.SIGTERM, on_signal)
+    if "--no-window" in sys.argv:
+        # As on Windows when no window can be made: its thread ends before it is ready.
+        sys.modules["pystray"].Icon._run = lambda _icon: None
     if "--stop-first" in sys.argv:
         tray.stop()
     threading.Thread(target=follow, args=[tray], daemon=True).start()
