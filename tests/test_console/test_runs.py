@@ -17,10 +17,11 @@ def test_run_is_opened_followed_to_its_end_and_undone(person, console):
         person.first_morning()
         before = person.inbox()
         model.script(Cut(Call("act", judgements=[])), judging())
-        daemon.call("use_template", {"template": "inbox"})
-        person.run()
+        workflow = daemon.call("use_template", {"template": "inbox"})["id"]
+        daemon.call("run", {"workflow": workflow, "cause": "schedule", "late": True, "missed": 2})
         row = page.get_by_role("list", name="Runs").get_by_role("listitem")
         expect(row).to_contain_text("12 new messages: 7 handled alone, 5 put to you")
+        expect(row).to_contain_text("on schedule (late, in place of 2 earlier runs)")
         looks_right(page, "runs")
 
         row.get_by_role("link").press("Enter")

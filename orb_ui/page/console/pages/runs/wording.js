@@ -9,7 +9,11 @@ const CAUSES = { request: "on request", schedule: "on schedule", new_mail: "for 
 
 export const stateOf = (run) => badge(...STATES[run.status]);
 export const nameOf = (run) => run.name ?? "A removed workflow";
-export const startOf = (run) => `${capital(moment(run.started))}, ${CAUSES[run.cause] ?? run.cause}${run.late ? " (late)" : ""}`;
+
+export function startOf({ started, cause, late, missed }) {
+  const notes = [late && "late", missed > 0 && `in place of ${counted(missed, "earlier run")}`].filter(Boolean).join(", ");
+  return `${capital(moment(started))}, ${CAUSES[cause] ?? cause}${notes && ` (${notes})`}`;
+}
 
 export function resultOf({ status, template, items, handled, asked, held, passed }) {
   const parts = Object.entries({ "handled alone": handled, "put to you": asked, "left unasked": held, "passed over": passed });
