@@ -11,6 +11,8 @@ from collections.abc import Callable
 from speech.devices import Device, Kind
 
 _CHANGE = re.compile(r"'(new|remove)' on (sink|source) |'change' on (server|card|sink) ")
+# pactl would outlive a process that was killed. This ends it when its input closes.
+_SUBSCRIBE = "exec 3<&0; (read _ <&3; kill 0) >/dev/null & exec pactl subscribe"
 
 
 def list_devices(kind: Kind) -> list[Device] | None:
@@ -40,6 +42,10 @@ def list_devices(kind: Kind) -> list[Device] | None:
     return devices
 
 
+def is_down() -> bool:
+    return sys.platform == "linux" and bool(shutil.which("pactl")) and _ask("info") is None
+
+
 class Watcher:
     """Calls `changed`, from its own thread, when a device comes, goes or becomes the default.
 
@@ -48,15 +54,15 @@ class Watcher:
 
     def __init__(self, changed: Callable[[bool], None]) -> None:
         self._process = subprocess.Popen(
-            ["pactl", "subscribe"],
-            stdin=subprocess.DEVNULL,
+            ["/bin/sh", "-c", _SUBSCRIBE],
+            start_new_session=True,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
             env={**os.environ, "LC_ALL": "C"},
         )
-        self._reader = threading.Thread(target=self._read, args=[changed], daemon=True)
-        self._reader.start()
+        threading.Thread(target=self._read, args=[changed], daemon=True).start()
 
     @property
     def alive(self) -> bool:
@@ -70,6 +76,8 @@ class Watcher:
                     changed("'remove' on sink " in event)
 
     def close(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
         self._process.kill()
         self._process.wait()
 

@@ -17,6 +17,8 @@ _RETRY = 2.0
 _RESCAN = 30.0
 _ZEROS_WHILE_WAITING = 15.0
 _ZEROS_IN_A_TURN = 1.5
+_NONE = "There is no {}. {}, or use the window."
+_START_THE_SERVER = "The sound server does not answer: start PulseAudio or PipeWire"
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class SoundCard:
         self._canceller: EchoCanceller | None = None
         self._watcher: pulse.Watcher | None = None
         self._only_zeros = self._reopened_for_zeros = self._devices_changed = False
-        self._speaker_gone = False
+        self._speaker_gone = self._stopped_before = False
         self._retry_at = 0.0
         self._scanned = time.monotonic()
 
@@ -122,10 +124,11 @@ class SoundCard:
             if best is None or best.server_name != microphone.device.server_name:
                 self._close_microphone()
         elif not microphone.alive:
-            # One that worked gets a second chance first.
-            if self._only_zeros:
+            # It gets a second chance first, which may also find a better reason.
+            if self._stopped_before:
                 name = microphone.device.name
                 self.on_trouble("microphone", f"The microphone {name} has stopped. Reconnect it.")
+            self._stopped_before = True
             self._close_microphone()
         elif resting and not self._watcher and time.monotonic() - self._scanned > _RESCAN:
             self._close_microphone()
@@ -143,6 +146,7 @@ class SoundCard:
         )
 
     def _open(self, kind: Kind) -> Stream | None:
+        devices, device = None, None
         try:
             if not (self._microphone or self._speaker or (self._watcher and self._watcher.alive)):
                 rescan()
@@ -150,12 +154,16 @@ class SoundCard:
             devices = list_devices(kind)
             device = self._pick(kind, devices)
             if device is None:
-                raise SpeechError(f"There is no {kind}. Connect one, or use the window.")
+                raise SpeechError(_NONE.format(kind, "Connect one"))
             if device.server_name and not (self._watcher and self._watcher.alive):
+                if self._watcher:
+                    self._watcher.close()
                 self._watcher = pulse.Watcher(self._on_change)
             return Stream(kind, device, self._deliver, self.playback)
         except SpeechError as error:
-            self.on_trouble(kind, str(error))
+            served = device.server_name if device else devices == []
+            down = served and pulse.is_down()
+            self.on_trouble(kind, _NONE.format(kind, _START_THE_SERVER) if down else str(error))
             self.on_lost(kind)
             return None
 
@@ -200,7 +208,7 @@ class SoundCard:
                 self._canceller.played(stream.resample(samples))
         elif stream is self._microphone:
             if self._only_zeros and samples.any():
-                self._only_zeros = self._reopened_for_zeros = False
+                self._only_zeros = self._reopened_for_zeros = self._stopped_before = False
                 self.on_trouble("microphone", "")
             heard = stream.resample(samples)
             if self._speaker and self.cancels_echo:

@@ -4,8 +4,9 @@ import contextlib
 import ctypes
 import os
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -21,6 +22,7 @@ from speech.protocols import RATE, Samples, SpeechError
 _MICROPHONE_BLOCK, _MICROPHONE_BUFFER = 0.032, 0.1
 _SPEAKER_BLOCK, _SPEAKER_BUFFER = 0.02, 0.06
 _STALLED = 3.0
+_STUCK = 15.0
 
 
 @cache
@@ -61,6 +63,29 @@ def list_devices(kind: Kind) -> list[Device]:
     ]
 
 
+@contextlib.contextmanager
+def _or_exit(device: Device) -> Iterator[None]:
+    """PortAudio waits for ever on a sound server that dies or stalls at the wrong moment.
+
+    It cannot be used again in that process, so the process ends. Without a server, a long wait
+    may be the system asking for the person's leave.
+    """
+
+    def give_up() -> None:
+        with contextlib.suppress(OSError):
+            os.write(2, b"The sound server does not answer. Restart PulseAudio or PipeWire.\n")
+        os._exit(1)
+
+    timer = threading.Timer(_STUCK, give_up)
+    timer.daemon = True
+    if device.server_name:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 class Stream:
     """An open device. `deliver` gets its sound and the time, on the audio thread."""
 
@@ -84,18 +109,20 @@ class Stream:
             os.environ["PIPEWIRE_NODE"] = device.server_name
             names = {found["name"] for found in portaudio.query_devices()}
             which = next((name for name in ("pulse", "pipewire") if name in names), None)
+        opener = portaudio.RawInputStream if listens else portaudio.RawOutputStream
         try:
-            self._stream = (portaudio.RawInputStream if listens else portaudio.RawOutputStream)(
-                device=which,
-                samplerate=device.rate,
-                channels=1,
-                dtype="float32",
-                blocksize=int(device.rate * (_MICROPHONE_BLOCK if listens else _SPEAKER_BLOCK)),
-                latency=_MICROPHONE_BUFFER if listens else _SPEAKER_BUFFER,
-                callback=self._capture if listens else self._play,
-            )
-            self._latency = float(self._stream.latency)
-            self._stream.start()
+            with _or_exit(device):
+                self._stream = opener(
+                    device=which,
+                    samplerate=device.rate,
+                    channels=1,
+                    dtype="float32",
+                    blocksize=int(device.rate * (_MICROPHONE_BLOCK if listens else _SPEAKER_BLOCK)),
+                    latency=_MICROPHONE_BUFFER if listens else _SPEAKER_BUFFER,
+                    callback=self._capture if listens else self._play,
+                )
+                self._latency = float(self._stream.latency)
+                self._stream.start()
         except portaudio.PortAudioError as error:
             self.close()
             raise SpeechError(
@@ -113,7 +140,7 @@ class Stream:
         return resampled
 
     def close(self) -> None:
-        with contextlib.suppress(AttributeError):
+        with contextlib.suppress(AttributeError), _or_exit(self.device):
             self._stream.close(ignore_errors=True)
         # soxr complains at exit about any resampler that a thread still refers to.
         del self._resampler

@@ -48,7 +48,7 @@ class VoiceProcess:
 
         def report(key: str, text: str) -> None:
             if text:
-                log.warning("%s", text)
+                log.warning("Speech has trouble: %s", key)
             request = {"key": f"voice-{key}", "text": text}
             self._outbox.submit(partial(call, "report", request), None, log.debug)
 

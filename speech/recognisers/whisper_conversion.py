@@ -1,6 +1,7 @@
 """Turns OpenAI's published Whisper weights into an int8 CTranslate2 model, without torch."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from speech.models import fetch_model
+from speech.models import fetch_model, need_room
 from speech.protocols import SpeechError
 
 _FORMAT = 1
@@ -26,24 +27,38 @@ def converted_model(size: str) -> Path:
     if folder.is_dir():
         return folder
     sources = {name: fetch_model(f"openai/whisper-{size}", name) for name in _FILES}
-    partial = folder.with_suffix(".partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.is_dir():
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                _convert(sources, partial)
-                partial.rename(folder)
+                _make(sources, folder)
     except OSError as error:
+        cause = error.strerror or "it could not be written"
         raise SpeechError(
-            f"Cannot store the speech model: {error}. Make room in {folder.parent}."
+            f"Cannot store the speech model: {cause}. Make room in {folder.parent}."
         ) from error
     return folder
 
 
 def _folder(size: str) -> Path:
     return user_cache_path("handoff", appauthor=False) / f"whisper-{size}-int8-v{_FORMAT}"
+
+
+def _make(sources: dict[str, Path], folder: Path) -> None:
+    partial = folder.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    # Each weight of four bytes becomes one.
+    need_room(folder.parent, sources["model.safetensors"].stat().st_size // 4)
+    partial.mkdir()
+    try:
+        _convert(sources, partial)
+        for path in partial.iterdir():
+            # Or a power cut could leave the finished name on unfinished files.
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 def _convert(sources: dict[str, Path], target: Path) -> None:

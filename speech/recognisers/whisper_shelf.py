@@ -1,7 +1,9 @@
 """Keeps Whisper base loaded, and small only while it is in use."""
 
 import logging
+import math
 import threading
+import time
 
 from speech.protocols import SpeechError
 from speech.recognisers.whisper_conversion import converted_model
@@ -11,9 +13,13 @@ log = logging.getLogger(__name__)
 
 
 class ModelShelf:
-    def __init__(self, linger: float = 300) -> None:
-        """Small is unloaded after `linger` seconds without use."""
-        self._linger = linger
+    def __init__(self, linger: float = 300, retry: float = 600) -> None:
+        """Small is unloaded after `linger` seconds without use.
+
+        If it cannot be had, it is tried again at its first use after `retry` seconds.
+        """
+        self._linger, self._retry = linger, retry
+        self._retry_at = math.inf
         self._lock = threading.RLock()
         self._models: dict[str, WhisperModel] = {}
         self._has_small = True
@@ -24,21 +30,29 @@ class ModelShelf:
         with self._lock:
             if "base" not in self._models:
                 self._models["base"] = WhisperModel("base")
-                try:
-                    converted_model("small")
-                except SpeechError as error:
-                    self._go_without_small(error)
+                self._fetch_small()
 
     def get(self, size: str) -> WhisperModel:
         """Base stands in for small where that cannot be had."""
         with self._lock:
             self.prepare()
-            if size == "small" and self._has_small:
+            if size == "small" and time.monotonic() >= self._retry_at:
+                self._retry_at = math.inf
+                threading.Thread(target=self._fetch_small, name="download", daemon=True).start()
+            elif size == "small" and self._has_small:
                 try:
                     return self._small()
                 except SpeechError as error:
                     self._go_without_small(error)
             return self._models["base"]
+
+    def _fetch_small(self) -> None:
+        try:
+            converted_model("small")
+        except SpeechError as error:
+            self._go_without_small(error)
+        else:
+            self._has_small = True
 
     def _small(self) -> WhisperModel:
         model = self._models["small"] = self._models.get("small") or WhisperModel("small")
@@ -50,5 +64,6 @@ class ModelShelf:
         return model
 
     def _go_without_small(self, error: SpeechError) -> None:
-        self._has_small = False
-        log.warning("Hearing less well, with the smaller speech model alone. %s", error)
+        if self._has_small:
+            log.warning("Hearing less well, with the smaller speech model alone. %s", error)
+        self._has_small, self._retry_at = False, time.monotonic() + self._retry

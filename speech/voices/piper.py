@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -21,6 +22,10 @@ _NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?
 # Piper's raw output does not mark where a sentence ends. Its log does, when it writes files.
 _WROTE = re.compile(r":Wrote .*?(\d+\.wav)$")
 _PATIENCE = 60.0
+
+
+class _Stopped(SpeechError):
+    pass
 
 
 class PiperVoice:
@@ -64,6 +69,16 @@ class PiperVoice:
             self._stop()
 
     def _synthesise(self, line: str) -> Sound:
+        began = time.monotonic()
+        try:
+            return self._ask(line)
+        except _Stopped:
+            # One that crashed gets a second chance. One that hung has had its time.
+            if time.monotonic() - began >= _PATIENCE:
+                raise
+        return self._ask(line)
+
+    def _ask(self, line: str) -> Sound:
         if self._program is None or self._program.poll() is not None:
             self._stop()
             self._program = self._start()
@@ -83,7 +98,7 @@ class PiperVoice:
         finally:
             watchdog.cancel()
         self._stop()
-        raise SpeechError(
+        raise _Stopped(
             f"Piper stopped ({last_words}). Choose another voice in the settings if it recurs."
         )
 

@@ -16,6 +16,7 @@ import soxr
 
 from speech.protocols import RATE, Samples
 from speech.voices.piper import PiperVoice
+from tests.support.waiting import wait_until
 
 PERSON = "en_US-john-medium"
 """Not the voice that Handoff speaks with."""
@@ -101,9 +102,41 @@ class Recording:
 
 
 class SoundServer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, rate: int, hiss: bool) -> None:
+        self._folder, self._rate, self._hiss = folder, rate, hiss
+        self._running = ExitStack()
         self.env = {"PULSE_SERVER": f"unix:{folder}/sock"}
         """Add this to the environment of a process that should use the virtual devices."""
+
+    def start(self) -> None:
+        folder, sink = self._folder, f"rate={self._rate} channels=1 norewinds=1"
+        (folder / "sock").unlink(missing_ok=True)
+        self.process = self._run(
+            *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"),
+            *("-L", f"module-null-sink sink_name=spk {sink}"),
+            *("-L", f"module-null-sink sink_name=micfeed {sink}"),
+            *("-L", "module-remap-source source_name=mic master=micfeed.monitor"),
+            *("-L", f"module-native-protocol-unix socket={folder}/sock auth-anonymous=1"),
+            HOME=str(folder),
+            XDG_RUNTIME_DIR=str(folder),
+        )
+        wait_until((folder / "sock").exists, "PulseAudio has started")
+        self.pactl("set-default-sink", "spk")
+        self.pactl("set-default-source", "mic")
+        if self._hiss:
+            how = ("--raw", "--latency-msec=500", "--volume=6000")  # About -62 dB.
+            self._run("pacat", "-d", "micfeed", *how, "/dev/urandom")
+
+    def kill(self) -> None:
+        self._running.close()
+
+    def _run(self, *command: str, **env: str) -> subprocess.Popen:
+        process = subprocess.Popen(
+            command, env=os.environ | self.env | env, stderr=subprocess.DEVNULL
+        )
+        self._running.callback(process.wait)
+        self._running.callback(process.kill)
+        return process
 
     def pactl(self, *arguments: str) -> str:
         return subprocess.run(
@@ -190,33 +223,10 @@ class SoundServer:
 @contextmanager
 def sound_server(rate: int = 48_000, hiss: bool = True) -> Iterator[SoundServer]:
     """Without `hiss` the microphone gives exact zeros, as only a broken or blocked one does."""
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pulse-")))
-        server = SoundServer(folder)
-
-        def start(*command: str, **env: str) -> None:
-            process = subprocess.Popen(
-                command, env=os.environ | server.env | env, stderr=subprocess.DEVNULL
-            )
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-
-        start(
-            *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"),
-            *("-L", f"module-null-sink sink_name=spk rate={rate} channels=1 norewinds=1"),
-            *("-L", f"module-null-sink sink_name=micfeed rate={rate} channels=1 norewinds=1"),
-            *("-L", "module-remap-source source_name=mic master=micfeed.monitor"),
-            *("-L", f"module-native-protocol-unix socket={folder}/sock auth-anonymous=1"),
-            HOME=str(folder),
-            XDG_RUNTIME_DIR=str(folder),
-        )
-        deadline = time.monotonic() + 60
-        while not (folder / "sock").exists():
-            assert time.monotonic() < deadline, "PulseAudio did not start"
-            time.sleep(0.02)
-        server.pactl("set-default-sink", "spk")
-        server.pactl("set-default-source", "mic")
-        if hiss:
-            volume = "--volume=6000"  # About -62 dB.
-            start("pacat", "-d", "micfeed", "--raw", "--latency-msec=500", volume, "/dev/urandom")
-        yield server
+    with tempfile.TemporaryDirectory(prefix="pulse-") as folder:
+        server = SoundServer(Path(folder), rate, hiss)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.kill()

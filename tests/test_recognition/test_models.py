@@ -38,7 +38,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Range", f"bytes {start}-{len(WEIGHTS) - 1}/{len(WEIGHTS)}")
         self.send_header("X-Repo-Commit", "a" * 40)
         self.send_header("ETag", f'"{DIGEST}"')
-        self.send_header("Content-Length", str(len(WEIGHTS) - start))
+        self.send_header("Content-Length", str(self.server.length - start))
         self.end_headers()
         return WEIGHTS[start:]
 
@@ -57,7 +57,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.interruptions = [], []
+    server.requests, server.interruptions, server.length = [], [], len(WEIGHTS)
 
     def start(name="weights.bin", port=server.server_port, stderr=subprocess.PIPE, **settings):
         # Without SYSTEMROOT, Windows gives a program no network.
@@ -112,19 +112,23 @@ def test_a_whole_file_counts_once_towards_progress(hub, tmp_path, monkeypatch, s
     assert fetched_megabytes("example/*") == 12
 
 
-def test_a_dropped_connection_is_taken_up_again(hub):
-    hub.interruptions.append(lambda: None)
-    assert hub.start().communicate()[0].strip() == DIGEST
-    assert not hub.interruptions
-
-
-def test_a_killed_download_is_not_mistaken_for_the_model_and_leaves_nothing(hub, tmp_path):
+def test_a_killed_download_is_not_mistaken_for_the_model_and_its_part_goes_first(hub, tmp_path):
     hub.interruptions.append(lambda: killed.kill())
     killed = hub.start()
     assert killed.communicate()[0] == ""
-    assert list(tmp_path.rglob("*.incomplete"))
+    (part,) = tmp_path.rglob("*.incomplete")
+    kept = []
+    hub.interruptions.append(lambda: kept.append(part.exists()))
     assert hub.start().communicate()[0].strip() == DIGEST
+    assert kept == [False], "the connection was cut once, and taken up again"
     assert not list(tmp_path.rglob("*.incomplete"))
+
+
+def test_a_model_that_does_not_fit_is_refused_before_it_fills_the_disk(hub):
+    hub.length = 2**60
+    (line,) = hub.start().communicate()[1].splitlines()
+    assert "the disk is full. Make room in" in line
+    assert hub.requests == ["HEAD"]
 
 
 def test_no_network_is_one_line_that_names_the_fix(hub):

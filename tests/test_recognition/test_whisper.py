@@ -1,5 +1,8 @@
 """The real Whisper models, on synthesised speech and noise."""
 
+import errno
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -8,10 +11,11 @@ from handoff_voice.assistant.answers import understand
 from handoff_voice.operations.speech_engines import EXPECTATION
 from speech.files import hear_file
 from speech.protocols import RATE, Expectation, SpeechError
-from speech.recognisers import whisper_conversion
+from speech.recognisers import whisper_conversion, whisper_shelf
 from speech.recognisers.whisper import WhisperRecogniser
 from speech.recognisers.whisper_model import WhisperModel
 from tests.support.sound import synthesise, write_wav
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -110,3 +114,35 @@ def test_base_serves_alone_when_small_cannot_be_downloaded(hear, monkeypatch, tm
     sentence = synthesise("Every weekday at eight, archive the newsletters.")
     assert "newsletters" in hear(sentence, recogniser=alone)
     assert caplog.text.count("whisper-small") == 1
+
+
+def test_small_is_fetched_later_if_its_download_was_interrupted(monkeypatch):
+    outcomes = [None, SpeechError("No network."), SpeechError("No network.")]
+
+    def download(_size):
+        if failure := outcomes.pop():
+            raise failure
+
+    monkeypatch.setattr(whisper_shelf, "converted_model", download)
+    monkeypatch.setattr(whisper_shelf, "WhisperModel", str)
+    shelf = whisper_shelf.ModelShelf(retry=0)
+    assert shelf.get("small") == "base"
+    wait_until(lambda: shelf.get("small") == "small", "small is used")
+    assert outcomes == []
+
+
+def test_a_conversion_that_fills_the_disk_leaves_nothing_and_is_made_again(monkeypatch, tmp_path):
+    def convert(_sources, target):
+        (target / "model.bin").write_bytes(b"weights")
+        if full:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(whisper_conversion, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(whisper_conversion, "fetch_model", lambda *_: Path(__file__))
+    monkeypatch.setattr(whisper_conversion, "_convert", convert)
+    full = True
+    with pytest.raises(SpeechError, match=r"No space left on device\. Make room in"):
+        whisper_conversion.converted_model("base")
+    assert not list(tmp_path.rglob("*.bin"))
+    full = False
+    assert (whisper_conversion.converted_model("base") / "model.bin").exists()

@@ -1,4 +1,5 @@
 import sys
+import threading
 
 import numpy as np
 import psutil
@@ -40,13 +41,13 @@ def test_text_without_words_is_silent(voice, text):
     assert list(voice.speak(text)) == []
 
 
-def test_piper_starts_again_after_a_crash():
+def test_piper_that_is_killed_in_a_sentence_is_started_again_and_says_it():
     before = set(psutil.Process().children())
     voice = PiperVoice()
     voice.prepare()
     (program,) = set(psutil.Process().children()) - before
-    program.kill()
-    program.wait()
+    program.suspend()
+    threading.Timer(0.2, program.kill).start()
     assert seconds(voice, "Archived.") > 0.3
     voice.close()
     assert set(psutil.Process().children()) == before

@@ -1,3 +1,8 @@
+import os
+import signal
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -153,3 +158,28 @@ def test_pulling_the_headphone_jack_counts_as_unplugging_and_pushing_it_in_does_
 def test_hands_free_passes_over_only_a_wireless_default(default, other, used):
     devices = [Device(default, 48_000, is_default=True), Device(other, 48_000)]
     assert default_device(devices, prefer_built_in=True) == devices[used]
+
+
+OPEN_A_STALLED_SERVER = """
+from speech import streams
+(device,) = streams.list_devices("microphone")
+streams.rescan()
+print(flush=True)
+input()
+streams._STUCK = 0.2
+streams.Stream("microphone", device, print, None)
+"""
+
+
+@pytest.mark.slow
+def test_a_process_that_is_stuck_on_the_sound_server_ends_and_says_why():
+    command = [sys.executable, "-c", OPEN_A_STALLED_SERVER]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with (
+        sound_server() as server,
+        subprocess.Popen(command, env=os.environ | server.env, **pipes) as process,
+    ):
+        process.stdout.readline()
+        server.process.send_signal(signal.SIGSTOP)
+        said = process.communicate(b"\n")[1]
+    assert (process.returncode, b"Restart PulseAudio" in said) == (1, True)

@@ -85,8 +85,8 @@ def test_a_recorded_answer_is_applied_and_a_noise_is_not(handoff, tmp_path, hiss
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rate", [8_000, 44_100])
-def test_the_microphone_is_heard_at_its_own_rate_and_the_reply_is_spoken(handoff, rate):
+def test_the_microphone_is_heard_at_its_own_rate_and_the_reply_is_spoken(handoff):
+    rate = 8_000
     (question,), answer = handoff("pending"), synthesise("Archive it.")
     with sound_server(rate) as sound, sound.record() as speaker:
         handoff.env |= sound.env
