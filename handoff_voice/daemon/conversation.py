@@ -9,26 +9,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
-import numpy as np
-
 from handoff_voice.daemon.conversation_display import Display
+from handoff_voice.daemon.conversation_ear import Ear, Waker
 from handoff_voice.daemon.conversation_floor import ANSWER_SECONDS, Floor
 from handoff_voice.domain.errors import HandoffError
 from speech.devices import Kind
-from speech.hold import Hold
 from speech.listener import Listener, Turn
-from speech.protocols import RATE, Samples, SpeechError
+from speech.protocols import Samples, SpeechError
 from speech.pump import Clock, Worker
 from speech.talker import Talker
-from speech.turns import LONGEST_DICTATION, LONGEST_TURN
+from speech.turns import LONGEST_DICTATION
 
 log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
 _ROOM_TAIL = 0.15
-# The wake word is spotted this late, in samples, by when the next word may have begun.
-_WAKE_LAG = RATE // 5
 _FAILED = "Sorry, that did not work."
 _TOO_LONG = "I stopped listening after {:g} seconds, and did nothing. {}"
 _SAY_LESS = "Say it in shorter pieces."
@@ -47,12 +43,6 @@ class Devices(Protocol):
     def arrange(self, microphone: bool, speaker: bool, resting: bool) -> None: ...
 
     def nothing_was_heard(self) -> None: ...
-
-
-class Waker(Protocol):
-    def hears(self, samples: Samples) -> bool: ...
-
-    def removed_from(self, text: str) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -76,7 +66,7 @@ class Conversation:
         worker: Worker,
         clock: Clock,
     ) -> None:
-        self._host, self._devices, self._worker, self._clock = host, devices, worker, clock
+        self._host, self._devices, self._worker = host, devices, worker
         self._listener, self._talker, self._playback = listener, talker, talker.playback
         self._display = Display(host.publish, clock)
         listener.on_turn = self._on_turn
@@ -85,25 +75,21 @@ class Conversation:
         listener.on_failure = partial(self._fail, "recogniser")
         talker.on_failure = partial(self._fail, "voice")
         self._muted = False
-        self._waker: Waker | None = None
-        self._before_waking: Samples = np.zeros(0, np.float32)
         self._floor = Floor(self._playback, clock)
+        self._ear = Ear(listener, self._floor, clock)
         self._awaited: object | None = None
-        self._hold: Hold | None = None
-        self._cut_short = False
-        """A dictation has reached its limit, and nothing more is heard until its reply."""
         self._has_speaker = True
 
     def configure(self, muted: bool, waker: Waker | None) -> None:
         """There is a `waker` in hands-free mode."""
-        if (muted and not self._muted) or (self._waker and not waker):
+        if (muted and not self._muted) or (self._ear.waker and not waker):
             self.hush()
         if not muted:
             self._host.report("muted", "")
-        self._muted, self._waker = muted, waker
+        self._muted, self._ear.waker = muted, waker
 
     def close(self) -> None:
-        self._waker = None
+        self._ear.waker = None
         self.hush()
         self.settle()
 
@@ -113,7 +99,7 @@ class Conversation:
 
     @property
     def hands_free(self) -> bool:
-        return self._waker is not None and not self._muted
+        return self._ear.waker is not None and not self._muted
 
     def ask(self) -> None:
         if self._may_ask:
@@ -129,31 +115,25 @@ class Conversation:
             self._host.report("muted", _MUTED)
             return
         self._talker.stop()
-        self._awaited, self._cut_short = None, False
+        self._awaited, self._ear.cut_short = None, False
         self._floor.give(seconds)
 
     def press(self) -> None:
         self.listen()
         if self._floor.is_open:
-            self._hold = Hold(self._clock, self._longest)
-            self._listener.hold()
+            self._ear.press()
 
     def release(self) -> None:
-        if self._hold and self._hold.is_tap:
-            self._hold = None
-            self._listener.release(end_turn=False)
-        else:
-            self.finish()
+        self._ear.release()
 
     def finish(self) -> None:
         """As the end of a hold, however short the press was."""
-        if self._hold:
-            self._hold.let_go()
+        self._ear.let_go()
 
     def hush(self) -> None:
         self._talker.stop()
         self._awaited = None
-        self._stop_listening()
+        self._ear.close()
 
     def on_lost(self, kind: Kind) -> None:
         if kind == "speaker":
@@ -162,27 +142,23 @@ class Conversation:
                 self.hush()
         elif self._listener.hearing:
             # Half an answer may mean the opposite, and must not be acted on once sound is back.
-            self._stop_listening()
+            self._ear.close()
             self._display.reply(_BROKEN_OFF)
         elif not (self._awaited or self._listener.busy):
-            self._stop_listening()
+            self._ear.close()
 
     def on_heard(self, samples: Samples, at: float) -> None:
         if self._muted:
             return
         if not self._devices.cancels_echo and at < self._playback.silent_from + _ROOM_TAIL:
             return
-        if self._listening:
-            self._listener.amending = self._floor.amends(at)
-            self._listener.dictating = self._floor.dictating
-            self._listener.hear(samples, at)
+        if self._ear.listening:
+            self._ear.hear(samples, at)
             if not (self._playback.sounding or self._awaited):
                 self._display.level(samples)
-        elif self._waker and not self._cut_short:
-            self._before_waking = np.concatenate([self._before_waking, samples])[-_WAKE_LAG:]
-            if self._waker.hears(samples):
-                self.listen()
-                self._listener.lead_in(self._before_waking)
+        elif self._ear.wakes(samples):
+            self.listen()
+            self._ear.catch_up()
 
     def on_played(self, samples: Samples) -> None:
         if self._playback.sounding:
@@ -191,11 +167,12 @@ class Conversation:
 
     def settle(self) -> None:
         """Brings the devices and the display into line. Call after every event, and often."""
-        if self._hold and self._hold.stuck:
+        hold = self._ear.hold
+        if hold and hold.stuck:
             self._on_overlong()
-        elif self._hold and self._hold.over:
+        elif hold and hold.over:
             self._end_hold()
-        person = self._persons_turn
+        person = self._ear.persons_turn
         if self._talker.speaking or self._awaited:
             self._floor.extend()
         elif self._floor.lapsed and not person:
@@ -206,7 +183,7 @@ class Conversation:
         self._talker.advance(spare_time=not (person or self._awaited))
         deaf = self._talker.speaking and not (self._devices.cancels_echo or person)
         self._devices.arrange(
-            microphone=(self._listening or self.hands_free) and not deaf,
+            microphone=(self._ear.listening or self.hands_free) and not deaf,
             # Opened ahead of the reply, which would otherwise wait for it.
             speaker=self.active and self._has_speaker,
             resting=not self.active,
@@ -216,26 +193,14 @@ class Conversation:
     @property
     def _may_ask(self) -> bool:
         """Someone who is answering gets the next question with the reply."""
-        return not (self._muted or self._awaited or self._persons_turn or self._floor.dictating)
-
-    @property
-    def _persons_turn(self) -> bool:
-        return self._listener.busy or self._hold is not None
-
-    @property
-    def _listening(self) -> bool:
-        return self._floor.listening and not self._cut_short
-
-    @property
-    def _longest(self) -> float:
-        return LONGEST_DICTATION if self._floor.dictating else LONGEST_TURN
+        return not (self._muted or self._awaited or self._ear.persons_turn or self._floor.dictating)
 
     def _state(self) -> str:
         if self._muted:
             return "muted"
         if self._talker.speaking and not self._playback.paused:
             return "speaking" if self._talker.begun else "thinking"
-        if self._listener.hearing or self._hold:
+        if self._listener.hearing or self._ear.hold:
             return "listening"
         if self._awaited or self._listener.busy:
             return "thinking"
@@ -243,14 +208,8 @@ class Conversation:
             return "listening"
         return "waiting_for_wake_word" if self.hands_free else "idle"
 
-    def _stop_listening(self) -> None:
-        self._listener.drop()
-        self._floor.close()
-        self._hold, self._cut_short = None, False
-
     def _end_hold(self) -> None:
-        self._hold = None
-        self._listener.release()
+        self._ear.end_turn()
         if not self._listener.busy and not self._awaited:
             self._devices.nothing_was_heard()
             self.hush()
@@ -258,21 +217,21 @@ class Conversation:
     def _on_overlong(self) -> None:
         """The start of a request is not acted on, since its end may take it back."""
         if self._floor.dictating and self._listener.hearing:
-            self._hold, self._cut_short = None, True
-            self._listener.release()
+            self._ear.cut_short = True
+            self._ear.end_turn()
         elif self._floor.invited:
-            longest, advice = self._longest, _KEY_IS_DOWN if self._hold else _SAY_LESS
+            longest, advice = self._ear.longest, _KEY_IS_DOWN if self._ear.hold else _SAY_LESS
             self.hush()
             self._tell(_TOO_LONG.format(longest, advice))
         else:
-            self._stop_listening()
+            self._ear.close()
 
     def _on_turn(self, turn: Turn) -> None:
-        floor, waker = self._floor, self._waker
+        floor, waker = self._floor, self._ear.waker
         if waker and floor.is_open and (rest := waker.removed_from(turn.text)) != turn.text:
             # The wake word is said again out of habit, or to cut in.
             turn = replace(turn, text=rest)
-            if not self._cut_short:
+            if not self._ear.cut_short:
                 self.listen()
         text = floor.words_for_us(turn)
         self._display.caption(text, final=True)
@@ -293,13 +252,13 @@ class Conversation:
             self._floor.offer()
 
     def _on_reply(self, said: Json) -> None:
-        if self._cut_short:
-            self._stop_listening()
+        if self._ear.cut_short:
+            self._ear.close()
             self._tell(f"{_CUT_SHORT} {said['reply']}")
             return
         self._say(said["reply"])
-        if not self._floor.after_reply(said, hands_free=self.hands_free) and not self._hold:
-            self._stop_listening()
+        if not self._floor.after_reply(said, hands_free=self.hands_free) and not self._ear.hold:
+            self._ear.close()
 
     def _tell(self, text: str) -> None:
         """Words of its own, which no operation has shown in the window."""
@@ -308,7 +267,7 @@ class Conversation:
 
     def _say(self, text: str) -> None:
         self._floor.false_alarms, self._has_speaker = 0, True
-        self._playback.paused = self._persons_turn
+        self._playback.paused = self._ear.persons_turn
         self._talker.say(text)
 
     def _call(self, operation: str, request: Json, then: Callable[[Json], None]) -> None:
