@@ -1,8 +1,9 @@
 """Commands that back up, restore and erase the state folder.
 
-None goes through the daemon or opens the store, since either may be what is broken.
+None needs the daemon or a store that opens, since either may be what is broken.
 """
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ from handoff_voice.cli.shell import Shell, plain
 from handoff_voice.daemon.instance import start_daemon
 from handoff_voice.domain.errors import BadInput
 from handoff_voice.store.shelf import Shelf
+from handoff_voice.store.trouble import StoreTrouble
 
 
 def backup(
@@ -30,10 +32,14 @@ def backup(
         _list(shell)
         return
     from handoff_voice.store.backups import back_up, back_up_to
+    from handoff_voice.store.sqlite import SqliteStore
 
     home, now = shell.home, datetime.now(UTC)
     if not (home.database_file.exists() or Shelf(home.path).backups()):
         raise BadInput(f"There is nothing to back up in {home.path}. Set Handoff up first.")
+    with suppress(StoreTrouble):
+        # Opening gives an older database its lineage, by which a restore knows its backups.
+        SqliteStore(home.database).close()
     if file is None:
         path = back_up(home, "manual", now)
     else:

@@ -1,5 +1,6 @@
 """The `handoff` command: its flags that every command takes, and its exit status."""
 
+import errno
 import json
 import logging
 import os
@@ -102,6 +103,8 @@ def _explain(error: BaseException) -> tuple[str, int]:
         place = getattr(getattr(error, "ctx", None), "command_path", "handoff")
         message = " ".join(error.format_message().split())
         return f"{message} See: {place} --help", BadInput.exit_code
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk is full. Free some space, and try again.", 1
     if isinstance(error, OSError):
         return f"{error}. Check the path, its permissions and the free space.", 1
     name = type(error).__name__

@@ -31,7 +31,7 @@ from handoff_voice.store.workspaces import all_workspaces
 
 _PROBE_SECONDS = 60
 _SPEECH_SECONDS = 240
-_ROOM = 100_000_000
+_ROOM, _LEAST_ROOM = 100_000_000, 10_000_000
 _STALE = timedelta(days=7)
 
 
@@ -75,17 +75,18 @@ def storage_checks(home: Home, now: datetime) -> list[Check]:
     free = shutil.disk_usage(home.path).free
     size = home.database_file.stat().st_size if home.database_file.exists() else 0
     tight = f"Only {free // 10**6} MB is free on the disk that holds {home.path}. Free some space."
-    checks = [
-        _needed("database", partial(_read_through, home)),
-        _optional("free space", free > _ROOM + 2 * size, tight),
-    ]
+    checks = [_needed("database", partial(_read_through, home))]
+    if free < _LEAST_ROOM:
+        return [*checks, Check(check="free space", status="failed", fix=tight)]
+    checks.append(_optional("free space", free > _ROOM + 2 * size, tight))
     if shelved := Shelf(home.path).backups():
         checks.append(_backup_check(home, shelved[0].path, now))
     return checks
 
 
 def _read_through(home: Home) -> None:
-    SqliteStore(home.database).close()
+    with closing(SqliteStore(home.database)) as store, store.together():
+        pass  # Only a writer meets another program's lock.
     try:
         with closing(Survey(home.database)) as database:
             if not database.is_sound():

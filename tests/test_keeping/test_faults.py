@@ -30,6 +30,7 @@ def test_database_that_another_program_holds_is_named_and_the_run_can_be_made_la
     with closing(sqlite3.connect(desk.database, isolation_level=None)) as other:
         other.execute("BEGIN EXCLUSIVE")
         assert "Another program has locked" in desk.refusal("run", "inbox-triage")[1]
+        assert "Another program has locked" in checked(desk)["database"]
     assert (desk.run()["handled"], desk.asks_filed()) == (1, 1)
 
 
@@ -114,3 +115,5 @@ def test_doctor_finds_hidden_damage_little_room_and_a_bad_or_old_backup(desk, mo
 
     assert "is damaged" in found["database"] and "cannot be used" in found["backup"]
     assert "Only 20 MB" in found["free space"]
+    tight = tight._replace(free=0)
+    assert [each.status for each in storage_checks(desk.home, datetime.now(UTC))] == ["failed"] * 2
