@@ -4,11 +4,15 @@ import ast
 import logging
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from handoff_voice.daemon import logs
+from handoff_voice.domain.errors import HandoffError
 from handoff_voice.store.home import Home
 from handoff_voice.store.log_outline import outline_file, turned_over
+from tests.support.model_service import BAD_KEY, model_service
+from tests.test_keeping.rig import WORKFLOW
 
 ROOT = Path(__file__).parents[2]
 FAILING_RUN = """
@@ -44,6 +48,30 @@ def test_run_that_fails_on_a_message_logs_where_and_why_but_none_of_it(desk):
     assert "ValidationError\n" in log and "handoff_voice/runs/embedded_model.py" in log
     assert "ValueError\n" in log
     written = log + outline_file(desk.home).read_text("utf-8") + ended.stderr.decode()
+    assert "canary" not in written.lower()
+
+
+def test_daemon_logs_nothing_of_mail_words_or_keys_whether_it_works_or_fails(desk, capfd):
+    desk.handoff("settings", "key", "groq", stdin="gsk_canary")
+    desk.letter("Canary", "canary@canary.example", "The canary sings.")
+    with model_service("groq") as groq:
+        groq.always(BAD_KEY)
+        desk.handoff.env |= groq.environment() | {"GROQ_API_KEY": "gsk_canary"}
+        with desk.handoff.daemon() as daemon:
+            assert daemon.call("run", {"workflow": WORKFLOW})["asked"] == 1
+            desk.maildir.rename(desk.maildir.with_name("canary"))
+            for name, request in (
+                ("answer", {"text": "move it to Canary"}),
+                ("decide", {"canary": "canary"}),
+                ("canary", {}),
+            ):
+                with suppress(HandoffError):
+                    daemon.call(name, request)
+    assert "canary" in str(groq.requests).lower()
+
+    log = desk.home.log_file.read_text("utf-8")
+    assert "Groq failed" in log
+    written = log + outline_file(desk.home).read_text("utf-8") + capfd.readouterr().err
     assert "canary" not in written.lower()
 
 
