@@ -198,6 +198,15 @@ def test_packet_size(tmp_path):
         files.read_packet(path)
 
 
+def test_record_size(tmp_path):
+    def fault(length):
+        (path := tmp_path / "H-1.md").write_bytes(b"---\nid: a\n---\n".ljust(length))
+        return Record.read(path, path.name).malformed
+
+    assert fault(files.LONGEST) is None
+    assert "over 1,000,000 bytes" in fault(files.LONGEST + 1).message
+
+
 def test_packet_levels():
     under, over = (json.loads(deep(n)[3:]) for n in (packet.DEEPEST, packet.DEEPEST + 1))
     assert packet.checked(LEAST | {"x": under}, "It").x == under

@@ -56,6 +56,12 @@ def test_a_message_past_the_limits_is_filed_whole_and_stops_no_other(person):
     assert [person.mailbox.original(item) for item in filed[:4]] == raws
 
 
+@pytest.mark.parametrize("person", [pytest.param("imap", marks=pytest.mark.dovecot)], indirect=True)
+def test_parts_that_are_fetched_of_a_large_message(person):
+    person.deliver([multipart(*[attachment(4000)] * n, b"\nEnd") for n in (39, 40)])
+    assert [item.text for item in person.fetch()] == ["End", ""]
+
+
 def test_size_that_is_kept():
     def text(before):
         return parse_message(multipart(b"Content-Type: a/b\n\n" + b"." * before, b"\nEnd")).text

@@ -1,6 +1,3 @@
-import random
-from email import message_from_bytes, policy
-
 import pytest
 
 from handoff_voice.connectors.accounts import connect_maildir
@@ -53,14 +50,3 @@ def test_missing_empty_directories_and_stray_files_do_no_harm(person):
     [item] = person.fetch()
     do(person, ARCHIVE, item)
     assert person.subjects("Archive") == ["Hello"]
-
-
-@only_maildir
-def test_text_behind_a_huge_attachment_is_read(person):
-    mail = message_from_bytes(message(), policy=policy.SMTP)
-    scans = random.Random(0).randbytes(3_000_000)
-    mail.add_attachment(scans, maintype="application", subtype="pdf", filename="scans.pdf")
-    mail.get_payload().reverse()
-    person.deliver([mail.as_bytes()])
-    [item] = person.fetch()
-    assert (item.text, item.attachments) == ("Just saying hello.", ("scans.pdf",))
