@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 REDACTED = "[REDACTED]"
-_SHORTEST_KNOWN = 4
+SHORTEST_KNOWN = 4
+"""Taking out a shorter secret wherever it stands would spoil ordinary words."""
 
 _PASSWORD = (
     r"(?:pass(?:word|wd|phrase|code|wort)|mot de passe|contraseña"
@@ -73,12 +74,17 @@ def find_credentials(text: str) -> list[Credential]:
     return _merged([*_shaped(text), *_told(text)])
 
 
+def is_token(word: str) -> bool:
+    """Whether it starts as the keys of some known service do."""
+    return bool(_PATTERNS["an access token"].match(word))
+
+
 def without_credentials(text: str, known: Collection[str] = ()) -> str:
     """`known` are exact secrets, which go wherever they stand."""
     exact = [
         Credential(*found.span(), "a known secret")
         for secret in {part.strip() for whole in known for part in whole.splitlines()}
-        if len(secret) >= _SHORTEST_KNOWN
+        if len(secret) >= SHORTEST_KNOWN
         for found in re.finditer(re.escape(secret), text)
     ]
     kept, position = [], 0

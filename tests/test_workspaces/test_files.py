@@ -141,6 +141,7 @@ def test_server_that_lost_a_secret_on_the_way_says_so(handoff, fresh, write):
         "s postgresql://ada:a/hunter2@db/x",
         "s 'Server=db;Password=my hunter2;'",
         "s ghp_hunter2aaaaaaaaaaaaaaaa",
+        "s whsec_hunter2aaaaaaaa",
         "s stored-hunter2",
         "https://mcp.example.com/mcp?k=hunter2",
         "https://mcp.example.com/s/Zk3hunter2Qx9LmP0vB7/mcp",

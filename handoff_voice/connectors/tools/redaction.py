@@ -1,4 +1,8 @@
-"""A tool server's command and address without the secrets that people write into them."""
+"""A tool server's command and address without the secrets that people write into them.
+
+A command is not prose, so more is taken from it than `packets/credentials.py` would find: any value
+with a telling name, and any word that looks random.
+"""
 
 import json
 import re
@@ -6,6 +10,7 @@ from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 from handoff_voice.domain.connections import Connection
+from handoff_voice.packets.credentials import SHORTEST_KNOWN, is_token
 
 LEFT_OUT = "SECRET_LEFT_OUT"
 
@@ -31,7 +36,6 @@ _PATTERNS = [
 ]
 _WORD = re.compile(r"[A-Za-z0-9_+=-]{16,}")
 _QUERY_VALUE = re.compile(r"([?&#][^=&]*=)[^&]+")
-_SHORTEST_KNOWN = 4
 _PLAIN_OPTION = re.compile(
     rf"(?<=[?&])(?![^=&]*(?i:{_TELLING}))[^=&]*=(?:[a-z_,-]{{1,15}}|\d{{1,5}})(?=&|$)"
 )
@@ -64,7 +68,7 @@ def scrubbed(text: str, connection: Connection, known: Collection[str]) -> str:
     forms = {
         form
         for secret in secrets
-        if len(secret) >= _SHORTEST_KNOWN
+        if len(secret) >= SHORTEST_KNOWN
         for form in (secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace"))
     }
     for form in sorted(forms, key=len, reverse=True):
@@ -78,7 +82,7 @@ def has_gaps(connection: Connection) -> bool:
 
 def _cleaned(text: str, known: Collection[str]) -> str:
     for secret in known:
-        if len(secret) >= _SHORTEST_KNOWN:
+        if len(secret) >= SHORTEST_KNOWN:
             text = text.replace(secret, LEFT_OUT)
     for pattern in _PATTERNS:
         text = pattern.sub(rf"\1{LEFT_OUT}", text)
@@ -90,7 +94,7 @@ def _cleaned(text: str, known: Collection[str]) -> str:
 
 def _looks_random(word: str) -> bool:
     """A name is words and a version or two. A key keeps changing between kinds of character."""
-    if re.match(r"(?:gh[pousr]|github_pat|lin_api|[sr]k_live|ntn)_|(?:sk|xox.|glpat)-|AKIA", word):
+    if is_token(word):
         return True
     changes = re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z])", word)
     return len(changes) >= 5 or bool(re.search(r"(?=[A-Za-z]*\d)[A-Za-z0-9]{20}", word))
