@@ -53,9 +53,7 @@ def read_yaml(text: str, scalar: Scalar = str) -> tuple[Any, dict[Where, int]]:
         line = mark.line + 1 if mark else 1
         if "nesting depth" in str(error.problem):  # The parser in C reads ahead.
             raise Unreadable(line, *_TOO_DEEP) from None
-        has_tab = "".join(text.split("\n", line)[line - 1 : line]).lstrip(" ").startswith("\t")
-        is_tab = has_tab or "'\\t'" in str(error.problem)
-        fix = "Use spaces, not tabs." if is_tab else f"Check the indentation, and {_QUOTE}."
+        fix = _fix("".join(text.split("\n", line)[line - 1 : line]).lstrip(" "), str(error.problem))
         raise Unreadable(line, f"this is not YAML ({error.problem})", fix) from None
     except yaml.reader.ReaderError:
         found = yaml.reader.Reader.NON_PRINTABLE.search(text)
@@ -75,6 +73,14 @@ def front_matter(text: str, fields: str) -> tuple[str, str]:
         fix = "Put a line of --- after the fields, or let its writer finish."
         raise Unreadable(text.count("\n", 0, opening.end()) + 1, "the front matter never ends", fix)
     return text[: closing.start()], text[closing.end() :]
+
+
+def _fix(line: str, problem: str) -> str:
+    if line.startswith("\t") or "'\\t'" in problem:
+        return "Use spaces, not tabs."
+    if line.startswith("```"):
+        return "Remove the lines of ``` that it was copied with."
+    return f"Check the indentation, and {_QUOTE}."
 
 
 class _Weighed(NamedTuple):

@@ -24,13 +24,24 @@ def read_document(path: Path) -> Any:
         before = re.findall(r'"(\w+)"\s*:', error.doc[: error.pos])
         near = f", in or after the field {before[-1]}" if before else ""
         raise PacketError(
-            f"{path} is not whole JSON (line {error.lineno}{near}: {error.msg})."
-            " Mend it, or let its writer finish."
+            f"{path} is not whole JSON (line {error.lineno}{near}: {error.msg}). {_fix(error)}"
         ) from None
     except RecursionError:
         raise PacketError(f"{path} {TOO_DEEP}") from None
     except ValueError:
         raise PacketError(f"{path} has too long a number. Write it as text, in quotes.") from None
+
+
+def _fix(error: json.JSONDecodeError) -> str:
+    """For the ways in which a model writes what is nearly JSON."""
+    if error.doc.startswith("```", error.pos):
+        return "Remove the lines of ``` round it."
+    if error.doc.startswith(("//", "/*", "#"), error.pos):
+        return "Remove the comment."
+    # Python 3.13 points at the comma, and earlier ones at the bracket after it.
+    if re.compile(r",\s*[]}]").match(error.doc, max(error.doc.rfind(",", 0, error.pos + 1), 0)):
+        return "Remove the comma before the closing bracket."
+    return "Mend it, or let its writer finish."
 
 
 def read_packet(path: str | os.PathLike[str]) -> Packet:

@@ -89,6 +89,7 @@ def test_file_pasted_from_a_web_page_is_the_same_workflow(newcomer, tmp_path):
         ("move to 2024", "delete", 10, "no action"),
         ("    do: ask\n", "", 11, "do is missing"),
         ("    do: ask", "\tdo: ask", 13, "tabs"),
+        ("# Written by hand.", "```yaml", 1, "Remove the lines of ```"),
         ("active: yes", "name: Again", 5, "given twice"),
         ("active: yes", "format: 2", 5, "update Handoff"),
         ("active: yes", "accounts: nobody@example.org", 5, "nobody@example.org"),

@@ -95,6 +95,9 @@ def test_a_file_is_read_as_editors_save_it_and_written_with_others_fields(tmp_pa
     [
         (json.dumps(LEAST)[:-9], "in or after the field next_action"),
         ("", "not whole JSON"),
+        (f"```json\n{json.dumps(LEAST)}\n```", "Remove the lines of ```"),
+        (f"// By hand\n{json.dumps(LEAST)}", "Remove the comment"),
+        (json.dumps(LEAST)[:-1] + ",\n}", "Remove the comma"),
         ("[]", "Write it as an object"),
         ("[" * 100_000, "nested too deeply"),
         (json.dumps(LEAST | {"note": ["\ud83d"]}), r"note\[0\]: It has half of an escaped"),
