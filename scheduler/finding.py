@@ -11,7 +11,7 @@ from datetime import datetime
 from scheduler.english.dates import DAY, MONTH
 from scheduler.english.stretches import Stretch, stretches, without
 from scheduler.english.words import simplify
-from scheduler.errors import ScheduleError
+from scheduler.errors import EXAMPLE, ScheduleError
 from scheduler.parsing import parse_schedule
 from scheduler.schedule import Schedule
 
@@ -183,10 +183,7 @@ def _refuse_leftovers(words: tuple[str, ...], taken: list[Stretch]) -> None:
         if index < len(taken) and taken[index].before and _LEADING.search(text):
             around = words[max(start, end - 2) : taken[index].end]
         if around:
-            raise ScheduleError(
-                f"I cannot read the schedule in {' '.join(around)!r}. "
-                "Try something like 'every weekday at 8 am'."
-            )
+            raise ScheduleError(f"I cannot read the schedule in {' '.join(around)!r}. {EXAMPLE}")
 
 
 def _runs_on(stretch: Stretch, following: str) -> bool:

@@ -5,12 +5,11 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from scheduler.english.expression import write_expression, write_together
-from scheduler.english.patterns import EXAMPLE
 from scheduler.english.reading import read_back
 from scheduler.english.settling import settle
 from scheduler.english.several import read_several
 from scheduler.english.splitting import read_clauses
-from scheduler.errors import ScheduleError
+from scheduler.errors import EXAMPLE, ScheduleError
 from scheduler.recurrence import STAMP, Recurrence
 from scheduler.rule_checks import check_rules
 from scheduler.schedule import Schedule, read_cron

@@ -10,11 +10,13 @@ from datetime import datetime, timedelta
 from dateutil.relativedelta import relativedelta
 from dateutil.rrule import rrulestr
 
-from scheduler.errors import ScheduleError
+from scheduler.errors import TOO_OFTEN, ScheduleError
 
 STAMP = "%Y%m%dT%H%M%S"
+CYCLE = 28
+"""Years, after which dates fall on the same weekdays again."""
 
-_PERIODS = {
+PERIODS = {
     "MINUTELY": timedelta(minutes=1),
     "HOURLY": timedelta(hours=1),
     "DAILY": timedelta(days=1),
@@ -63,15 +65,15 @@ class Recurrence:
 
 def _check(rule: dict[str, str]) -> None:
     if rule["FREQ"] == "SECONDLY" or "," in rule.get("BYSECOND", ""):
-        raise ScheduleError("A schedule can run at most once a minute. Try 'every minute'.")
+        raise ScheduleError(TOO_OFTEN)
     if int(rule.get("INTERVAL", 1)) < 1:
         raise ScheduleError("An RRULE's INTERVAL must be 1 or more.")
 
 
 def _expand(rule: dict[str, str], start: datetime, earliest: datetime) -> Iterator[datetime]:
-    if rule["FREQ"] in _PERIODS and "COUNT" not in rule:
+    if rule["FREQ"] in PERIODS and "COUNT" not in rule:
         # dateutil walks from the start, so whole periods that are long past are stepped over.
-        period = _PERIODS[rule["FREQ"]] * int(rule.get("INTERVAL", 1))
+        period = PERIODS[rule["FREQ"]] * int(rule.get("INTERVAL", 1))
         start += period * max(0, (earliest - start) // period - 1)
     elif rule["FREQ"] in _MONTHS and "COUNT" not in rule:
         months = _MONTHS[rule["FREQ"]] * int(rule.get("INTERVAL", 1))

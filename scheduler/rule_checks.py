@@ -5,12 +5,10 @@ import re
 from datetime import MAXYEAR, datetime
 
 from scheduler.errors import ScheduleError
-from scheduler.recurrence import Recurrence
+from scheduler.recurrence import CYCLE, Recurrence
 
 MOST_RUNS = 100_000
 """For COUNT, which can only be honoured by walking from the start."""
-CYCLE_YEARS = 28
-"""After this, dates fall on the same weekdays again."""
 
 _RANGES = {
     "BYSECOND": range(60),
@@ -33,8 +31,7 @@ def check_rules(recurrence: Recurrence) -> None:
         _check_parts(rule)
         if not _comes(rule, start):
             raise ScheduleError(
-                f"That date never comes, or not within {CYCLE_YEARS} years."
-                " Check the day and the month."
+                f"That date never comes, or not within {CYCLE} years. Check the day and the month."
             )
     if len({int(rule.get("BYSECOND", start.second)) for rule in recurrence.rules}) > 1:
         raise ScheduleError("A schedule can run at most once a minute. Remove BYSECOND.")
@@ -56,7 +53,7 @@ def _check_parts(rule: dict[str, str]) -> None:
 
 def _comes(rule: dict[str, str], start: datetime) -> bool:
     """Tried in a like year near the end of the calendar, where a vain search soon has to stop."""
-    late = range(MAXYEAR - CYCLE_YEARS, 0, -1)
+    late = range(MAXYEAR - CYCLE, 0, -1)
     start = start.replace(year=next(y for y in late if _shape(y) == _shape(start.year)))
     # The days alone are far quicker to rule out than each minute of them.
     days = {"FREQ": "DAILY"} | {name: rule[name] for name in _DAY_PARTS if name in rule}

@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
+from handoff_voice.packets.records.words import UNSPACED
+
 _SENTENCE_END = re.compile(
     r"(?<=[.!?;])\s+|(?<=[。？！])|\n+|,? but (?=(?:don['’]?t|do not|never)\b)"
 )
 _FORBIDS = re.compile(r"(?i)(?:please )?(?:don['’]?t|do not|never|avoid|it must|you must)\b")
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _EMPTY = frozenset(
     """a about after again agent all an and anything appropriate as asap at be best can care carry
     check continue could deal do done email everything figure finish fix for get go handle have he
@@ -28,7 +29,7 @@ class Instructions(NamedTuple):
     @property
     def is_hollow(self) -> bool:
         """ "Look into it" would send an agent off with nothing but a stranger's text."""
-        if len(_UNSPACED.findall(self.next_action)) >= _FEWEST_UNSPACED:
+        if sum(map(len, UNSPACED.findall(self.next_action))) >= _FEWEST_UNSPACED:
             return False
         words = [word.strip(".,;:!?\"'()[]") for word in self.next_action.casefold().split()]
         return len(words) < _FEWEST_WORDS or not any(

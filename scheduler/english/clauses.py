@@ -10,7 +10,6 @@ from scheduler.english.patterns import (
     CLEAR_TIME,
     DAY_LIST,
     DAY_NUMBERS,
-    EXAMPLE,
     EXCEPT,
     MONTH_LIST,
     NUMBER,
@@ -24,7 +23,7 @@ from scheduler.english.patterns import (
     weekdays_in,
 )
 from scheduler.english.plan import WORKING_DAYS, Said
-from scheduler.errors import ScheduleError
+from scheduler.errors import EXAMPLE, ScheduleError
 
 Clause = Callable[..., None]
 CLAUSES: list[tuple[str, Clause]] = []

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 from scheduler.english.words import DAYS, MONTHS
-from scheduler.errors import ScheduleError
+from scheduler.errors import NEVER_COMES, ScheduleError
 
 DAY = f"(?:{'|'.join(DAYS)})"
 MONTH = f"(?:{'|'.join(MONTHS)})"
@@ -95,7 +95,7 @@ def next_numbered_day(number: int, months: set[int], earliest: date) -> date:
         day = earliest + timedelta(days=offset)
         if day.day == number and (not months or day.month in months):
             return day
-    raise ScheduleError("That date never comes. Check the day and the month.")
+    raise ScheduleError(NEVER_COMES)
 
 
 def check_weekday(day: date, weekdays: set[int]) -> None:
@@ -107,4 +107,4 @@ def _date(year: int, month: int, day: int) -> date:
     try:
         return date(year, month, day)
     except ValueError as error:
-        raise ScheduleError("That date never comes. Check the day and the month.") from error
+        raise ScheduleError(NEVER_COMES) from error

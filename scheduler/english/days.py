@@ -4,7 +4,7 @@ from datetime import date
 
 from scheduler.english import dates
 from scheduler.english.plan import Days, Said
-from scheduler.errors import ScheduleError
+from scheduler.errors import NEVER_COMES, ScheduleError
 
 
 def settle_days(said: Said, start: date | None) -> None:
@@ -79,7 +79,7 @@ def _check(said: Said) -> None:
         (days.weeks, 53),
     ):
         if not all(0 < abs(value) <= most for value in values):
-            raise ScheduleError("That date never comes. Check the day and the month.")
+            raise ScheduleError(NEVER_COMES)
     if days.months and days.numbers and min(days.numbers) > 28:
         dates.next_numbered_day(min(days.numbers), days.months, date.min)
     if (places or days.places) and days.unit not in ("month", "year"):

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from zoneinfo import ZoneInfo
 
 from scheduler.english.plan import Days, Plan
-from scheduler.errors import ScheduleError
+from scheduler.errors import NEVER_COMES, ScheduleError
 from scheduler.recurrence import STAMP, Recurrence
 from scheduler.rule_checks import check_rules
 from scheduler.zones import instant, wall_time
@@ -159,5 +159,5 @@ def _first(text: str, start: datetime) -> datetime:
     check_rules(recurrence := Recurrence.read(text))
     first = next(recurrence.since(start), None)
     if first is None:
-        raise ScheduleError("That date never comes. Check the day and the month.")
+        raise ScheduleError(NEVER_COMES)
     return first

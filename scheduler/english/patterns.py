@@ -20,7 +20,6 @@ TIME = rf"\d{{1,2}}(?::\d\d)?(?:[ap]m)?(?![\w:/]| (?:times|{UNIT}|{MONTH})\b)"
 CLEAR_TIME = r"\d{1,2}(?::\d\d(?:[ap]m)?|[ap]m)"
 PART = "(?:morning|afternoon|evening|night)"
 EXCEPT = "(?:except|excluding|but not|but|not|other than|apart from|skip|skipping)"
-EXAMPLE = "Try something like 'every weekday at 8 am'."
 
 
 def numbers_in(text: str) -> list[int]:

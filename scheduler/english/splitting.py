@@ -4,17 +4,16 @@ import re
 from functools import cache
 
 from scheduler.english.clauses import CLAUSES, Clause, filler, repeats
-from scheduler.english.patterns import EXAMPLE
 from scheduler.english.plan import Said
 from scheduler.english.words import simplify
-from scheduler.errors import ScheduleError
+from scheduler.errors import EXAMPLE, TOO_OFTEN, ScheduleError
 from scheduler.zones import take_zone
 
 
 def read_clauses(phrase: str) -> Said:
     text, plural = simplify(phrase)
     if re.search(r"\b(seconds|secs?|\d+ s)\b|\b(every|\d) 2th($| starting)|\bat 2th \d", text):
-        raise ScheduleError("A schedule can run at most once a minute. Try 'every minute'.")
+        raise ScheduleError(TOO_OFTEN)
     clauses, unread = _split(text)
     if unread:
         raise ScheduleError(_complaint(phrase, unread))

@@ -8,8 +8,9 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from scheduler.errors import ScheduleError
-from scheduler.eventbridge.days import CYCLE, cover, cycle
+from scheduler.eventbridge.days import cover, cycle
 from scheduler.eventbridge.expressions import DAY, MINUTE, Bounds, Cron, Expression, Once, crons
+from scheduler.recurrence import CYCLE
 from scheduler.zones import wall_time
 
 

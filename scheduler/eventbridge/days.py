@@ -7,9 +7,8 @@ from datetime import date
 from functools import lru_cache
 
 from scheduler.eventbridge.expressions import MOST_TICKS, Days, dates, singles, weekday
+from scheduler.recurrence import CYCLE
 
-# The calendar repeats after this many years, so fields that fit them all fit for good.
-CYCLE = 28
 EVERY_MONTH = frozenset(range(1, 13))
 EVERY_DAY = Days(EVERY_MONTH, numbers=frozenset(range(1, 32)))
 
@@ -18,7 +17,7 @@ _Term = tuple[str, int | str]
 
 
 def cycle(year: int) -> tuple[date, date]:
-    """The first and last day of the rest of this year and a whole cycle after it."""
+    """The first and last day of this year and a whole cycle. What fits these fits for good."""
     return date(year, 1, 1), date(year + CYCLE, 12, 31)
 
 

@@ -28,14 +28,13 @@ from scheduler.eventbridge.expressions import (
     crons,
     dates,
 )
-from scheduler.recurrence import Recurrence
+from scheduler.recurrence import PERIODS, Recurrence
 from scheduler.schedule import read_cron
 from scheduler.zones import instant, wall_time
 
 _Rule = dict[str, str]
 
 _WEEK = 7 * DAY
-_UNITS = {"MINUTELY": MINUTE, "HOURLY": 60 * MINUTE, "DAILY": DAY, "WEEKLY": _WEEK}
 _DATE_PARTS = ("BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYEASTER")
 _EVERY_WEEKDAY = "MO,TU,WE,TH,FR,SA,SU"
 _MOST_COUNTED = 5000
@@ -69,7 +68,7 @@ def from_rule(rule: _Rule, start: datetime, zone: ZoneInfo, now: datetime) -> li
     first = next((wall for wall in walls if instant(wall, zone) > now), None)
     if first is None or (until and first > until):
         return []
-    step = _UNITS.get(rule["FREQ"], timedelta()) * int(rule.get("INTERVAL", 1))
+    step = PERIODS.get(rule["FREQ"], timedelta()) * int(rule.get("INTERVAL", 1))
     elapsed = zone is UTC_ZONE and step < DAY and not any(name[:2] == "BY" for name in rule)
     if step and (elapsed or _WEEK % step):
         return _rates(rule, step, start, first, until, zone)
@@ -160,7 +159,7 @@ def _monthly(rule: _Rule, start: datetime, year: int) -> dict[frozenset[date], l
 def _stepped(fields: list[Days], rule: _Rule, first: datetime) -> list[Days]:
     """Keeps the fields to every nth month or year, counted from the run at `first`."""
     interval = int(rule.get("INTERVAL", 1))
-    if rule["FREQ"] in _UNITS or interval == 1:
+    if rule["FREQ"] in PERIODS or interval == 1:
         return fields
     if rule["FREQ"] == "YEARLY":
         return [replace(days, years=range(first.year, LAST_YEAR + 1, interval)) for days in fields]

@@ -3,10 +3,8 @@ import os
 import subprocess
 
 import pytest
-import typer
 
 from handoff_voice.cli.main import run
-from handoff_voice.cli.packet import packet
 from handoff_voice.packets.records.conformance import (
     EXAMPLE_COMMIT,
     EXAMPLE_FILE,
@@ -71,9 +69,6 @@ def folder(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("HANDOFF_STATE_DIR", str(tmp_path / "state"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    # Building every other command's parser would be most of each test's time.
-    monkeypatch.setattr("handoff_voice.cli.main.app", only_packet := typer.Typer())
-    only_packet.add_typer(packet, name="packet")
     yield Repo(root, capsys)
     assert not (tmp_path / "state").exists()
 

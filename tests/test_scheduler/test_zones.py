@@ -29,10 +29,14 @@ def days_of_change(zone):
     return [day for day, (a, b) in zip(days, pairwise(offsets), strict=False) if a != b] or days[:1]
 
 
+@cache
+def everywhere():
+    return sorted(available_timezones() - {"localtime"})
+
+
 @st.composite
 def clock_changes(draw):
-    everywhere = sorted(available_timezones() - {"localtime"})
-    zone = draw(st.sampled_from(AWKWARD) | st.sampled_from(everywhere))
+    zone = draw(st.sampled_from(AWKWARD) | st.sampled_from(everywhere()))
     return zone, draw(st.sampled_from(days_of_change(zone)))
 
 

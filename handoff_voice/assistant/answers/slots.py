@@ -26,7 +26,7 @@ _NO_FOLDER = word_set(
 )
 _CLOCK = re.compile(r"\d{1,2}([:.]?\d\d)?([ap]m)?")
 _LONGEST_FOLDER = 4
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _LARGER = word_set("fifteen twenty thirty forty fifty sixty ninety")
 # With one of these, a remark may take back, limit or replace the decision beside it.
@@ -109,7 +109,7 @@ def end(utterance: Utterance, at: int) -> Iterator[tuple[int, str]]:
 
 
 def number(utterance: Utterance, at: int) -> Iterator[tuple[int, str]]:
-    return _counted(utterance, at, _NUMBERS, "")
+    return _counted(utterance, at, NUMBERS, "")
 
 
 def ordinal(utterance: Utterance, at: int) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,6 @@
 """Classes of English words that tell where a name ends and where a clause begins."""
 
-from handoff_voice.assistant.answers.slots import DAYS
+from handoff_voice.assistant.answers.slots import DAYS, NUMBERS
 from handoff_voice.assistant.notation import word_set
 
 MAIL_VERBS = word_set(
@@ -54,10 +54,9 @@ NOT_NAMES = (
     many few recent other stuff things like e""")
 )  # fmt: skip
 TRACKERS = word_set("jira linear github gitlab asana trello notion zendesk todoist")
-_SMALL = "one two three four five six seven eight nine ten eleven twelve"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 AMOUNTS = (
-    {word: n for n, word in enumerate(_SMALL.split(), 1)}
+    {word: n for n, word in enumerate(NUMBERS.split(), 1)}
     | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
     | {"a": 1, "an": 1, "fifteen": 15}
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from handoff_voice.domain.plain_yaml import Unreadable, front_matter, read_yaml
+from handoff_voice.domain.plain_yaml import Unreadable, Where, front_matter, read_yaml
 from handoff_voice.packets.records.findings import Fault
 
 _TRUTH = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
@@ -27,13 +27,17 @@ def split(text: str) -> tuple[str, str]:
 
 
 def fields_of(text: str) -> dict[str, Any]:
+    return fields_and_lines(text)[0]
+
+
+def fields_and_lines(text: str) -> tuple[dict[str, Any], dict[Where, int]]:
     try:
-        fields, _ = read_yaml(text.replace("\N{NO-BREAK SPACE}", " "), _typed)
+        fields, lines = read_yaml(text.replace("\N{NO-BREAK SPACE}", " "), _typed)
     except Unreadable as error:
         raise _malformed(error, "\n".join(text.split("\n")[: error.line])) from None
     if not isinstance(fields, dict):
         raise Malformed("There are no fields.", "Write one `name: value` on each line.", 1)
-    return fields
+    return fields, lines
 
 
 def as_yaml(fields: dict[str, Any]) -> str:

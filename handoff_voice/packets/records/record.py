@@ -1,14 +1,14 @@
 """One record as it was written, however badly."""
 
-import re
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 from handoff_voice.domain.errors import BadInput
+from handoff_voice.domain.plain_yaml import Where
 from handoff_voice.packets.files import LONGEST
 from handoff_voice.packets.records.fields import HEADINGS
 from handoff_voice.packets.records.findings import Fault
-from handoff_voice.packets.records.front_matter import Malformed, fields_of, split
+from handoff_voice.packets.records.front_matter import Malformed, fields_and_lines, split
 from handoff_voice.packets.records.markdown import Section, sections_of
 from handoff_voice.store.files import read_text
 
@@ -21,13 +21,14 @@ class Record:
         """A later record replaces it, or its task is closed."""
         self.malformed: Fault | None = None
         self.fields: dict[Any, Any] = {}
-        self._head = self.body = ""
+        self._lines: dict[Where, int] = {}
+        head = self.body = ""
         try:
-            self._head, self.body = split(text)
-            self.fields = fields_of(self._head)
+            head, self.body = split(text)
+            self.fields, self._lines = fields_and_lines(head)
         except Malformed as error:
             self.malformed = error.fault
-        self.sections = sections_of(self.body, first_line=self._head.count("\n") + 1)
+        self.sections = sections_of(self.body, first_line=head.count("\n") + 1)
 
     @classmethod
     def read(cls, path: Path, file: str) -> Self:
@@ -49,14 +50,11 @@ class Record:
         found = self._at(place)
         return [each for each in found if isinstance(each, str)] if isinstance(found, list) else []
 
-    def line_of(self, *place: object) -> int | None:
-        line, position = None, 0
-        for depth, name in enumerate(place):
-            key = re.compile(rf"^{' +' if depth else ''}{re.escape(str(name))} *:", re.MULTILINE)
-            if not (found := key.search(self._head, position)):
-                break
-            line, position = self._head.count("\n", 0, found.start()) + 1, found.end()
-        return line
+    def line_of(self, *place: str | int) -> int | None:
+        """Of the field, or else of the nearest that it would stand in."""
+        while place and place not in self._lines:
+            place = place[:-1]
+        return self._lines[place] if place else None
 
     def _at(self, place: tuple[str, ...]) -> object:
         found: object = self.fields
