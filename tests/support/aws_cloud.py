@@ -28,6 +28,7 @@ from tests.support.aws_cloud_memory import Memory
 from tests.support.aws_cloud_processes import Processes, ask
 from tests.support.aws_cloud_resources import Resources
 from tests.support.aws_cloud_stacks import Stacks
+from tests.support.aws_cloud_threads import Threads
 from tests.support.aws_cloud_wire import Fault
 from tests.support.moto_server import REGION, moto_server
 
@@ -37,10 +38,10 @@ _ROLES = {"runtime": ("Runtime", "RoleArn"), "lambda": ("Function", "Role")}
 
 
 @contextmanager
-def aws_cloud(name="handoff"):
+def aws_cloud(name="handoff", *, processes=True):
     """`name` is the deployment that the desktop's policy and `tick` are about."""
     with tempfile.TemporaryDirectory(prefix="cloud-", ignore_cleanup_errors=True) as folder:
-        cloud = Cloud(name, folder)
+        cloud = Cloud(name, folder, processes)
         with moto_server(cloud.front) as cloud.url:
             try:
                 yield cloud
@@ -51,7 +52,7 @@ def aws_cloud(name="handoff"):
 class Cloud:
     url: str
 
-    def __init__(self, name, folder):
+    def __init__(self, name, folder, processes):
         self.name = name
         self.calls = []
         self.refused = []
@@ -64,12 +65,15 @@ class Cloud:
         self.stacks = Stacks(self.resources)
         self.builds = Builds(self.resources, self.client)
         self._memory = Memory(self.resources)
-        self._processes = Processes(self.resources, folder, self.environment_of)
-        self.runtime_environment = self._processes.extras
-        self.runtime_pids = self._processes.pids
-        self.pings = self._processes.pings
-        self.wait_idle = self._processes.wait_idle
-        self.end_runtimes = self._processes.end
+        if processes:
+            self._code = Processes(self.resources, folder, self.environment_of)
+            self.runtime_environment = self._code.extras
+            self.runtime_pids = self._code.pids
+            self.pings = self._code.pings
+        else:
+            self._code = Threads(self.resources, self.aws)
+        self.wait_idle = self._code.wait_idle
+        self.end_runtimes = self._code.end
         self._clients = {}
         self._used = set()
         self._lock = threading.RLock()
@@ -85,6 +89,10 @@ class Cloud:
     @property
     def memory_records(self):
         return self._memory.records
+
+    @property
+    def wakes(self):
+        return sum(call.operation == "InvokeAgentRuntime" for call in self.calls)
 
     def environment_of(self, who):
         return {
@@ -137,7 +145,7 @@ class Cloud:
             assert iam.allows(role.statements(), iam.Need("lambda:InvokeFunction", target["Arn"]))
             when = f"{at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
             event = target["Input"].replace("<aws.scheduler.scheduled-time>", when)
-            self._processes.run_function(self.resources.get("Function", target["Arn"]), event)
+            self._code.run_function(self.resources.get("Function", target["Arn"]), event)
 
     def unused(self, who):
         """Leaves out what AWS itself does with a role: pulling the image and writing logs."""
@@ -171,7 +179,7 @@ class Cloud:
             if call.service == "bedrock-runtime":
                 return self._to_bedrock(request)
             if call.operation == "InvokeAgentRuntime":
-                return self._processes.InvokeAgentRuntime(**call.parameters)
+                return self._code.InvokeAgentRuntime(**call.parameters)
             for part in (self.stacks, self.resources, self.builds, self._memory):
                 if operation := getattr(part, call.operation, None):
                     with self._lock:

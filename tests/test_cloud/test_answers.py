@@ -28,6 +28,9 @@ def test_answers_and_undos_wait_while_offline_and_only_the_owner_acts(desk):
     [alone] = desk.handoff("activity")
 
     desk.aws.down.add("*")
+    known = desk.handoff.attempt("pending", "--refresh", "--json")
+    assert (known.status, [each["subject"] for each in known.json]) == (0, ["Build passed"])
+    assert "may be out of date. AWS cannot be reached" in known.err
     first = desk.handoff.attempt("answer", "archive it")
     assert first.status == 0 and "The cloud has not been told yet" in first.err
     desk.handoff("undo", "--decision", desk.handoff("activity")[0]["decision"])
@@ -175,7 +178,7 @@ def test_a_lost_tick_is_reported_and_made_up(desk):
         sync(context, linked(context))
     [notice] = notices(desk.handoff)
     assert "is overdue in the cloud" in notice
-    assert len(desk.aws.runtime_pids) == 1
+    assert desk.aws.wakes == 1
 
     desk.tick()
     assert notices(desk.handoff) == []

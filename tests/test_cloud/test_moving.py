@@ -219,4 +219,4 @@ def test_what_only_the_owner_may_do_is_refused_here(desk):
 
     desk.newsletter()
     assert [each["action"] for each in desk.run("--dry-run")["would"]] == ["archive"]
-    assert desk.aws.runtime_pids == []
+    assert desk.aws.wakes == 0

@@ -1,5 +1,7 @@
 """Workflows that read no mail, in the cloud and on a second computer."""
 
+import pytest
+
 from handoff_voice.domain.accounts import Account
 from tests.support.slack import ME, PRIYA, TOM, USER_TOKEN, SlackService, shown
 from tests.test_cloud.rig import notices
@@ -8,6 +10,7 @@ DIGEST = "Every day at five, give me a Slack digest of #eng, and post it to #gen
 PRICES = "Every morning, check prices on https://shop.example/kettle, report drops of more than 5%"
 
 
+@pytest.mark.parametrize("processes", [True])
 def test_a_digest_in_another_workspace_runs_there_and_keeps_its_sign_in(desk, tmp_path):
     handoff = desk.handoff
     with SlackService() as slack:

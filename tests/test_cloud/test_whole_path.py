@@ -5,6 +5,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from handoff_voice.domain.entries import Entry
 from handoff_voice.domain.runs import Run
 from tests.support.daemon import Handoff
@@ -14,6 +16,11 @@ from tests.support.model_service import model_service
 from tests.support.waiting import wait_until
 from tests.test_cloud.rig import notices
 from tests.test_models.rig import judging
+
+
+@pytest.fixture
+def processes():
+    return True
 
 
 def test_a_question_from_the_cloud_is_answered_at_the_desktop_and_resumed_by_a_new_process(desk):
@@ -87,6 +94,7 @@ def test_a_tick_delivered_twice_and_to_two_runtimes_at_once_gives_one_run(desk):
     assert desk.subjects("Drafts") == ["Re: Budget"]
 
 
+@pytest.mark.parametrize("processes", [False])
 def test_two_desktops_answering_one_question_give_one_action(desk, tmp_path):
     desk.push()
     desk.letter()
