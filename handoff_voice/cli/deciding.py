@@ -7,6 +7,7 @@ import typer
 from handoff_voice.cli.history import After
 from handoff_voice.cli.reports import guess_line, local_time, message_line
 from handoff_voice.cli.shell import Json, Shell, counted
+from handoff_voice.domain.errors import Unavailable
 
 ActionId = Annotated[str | None, typer.Argument(help="The latest action by default.")]
 
@@ -24,7 +25,13 @@ def pending(
 ) -> None:
     """List what is waiting for you."""
     shell = Shell.of(ctx)
-    waiting = shell.call("pending", {"refresh": refresh})
+    try:
+        waiting = shell.call("pending", {"refresh": refresh})
+    except Unavailable as error:
+        if not refresh:
+            raise
+        shell.tell(f"This list may be out of date. {error}")
+        waiting = shell.call("pending")
     shown = [item for item in waiting if everything or not item["held"]]
     lines = [
         line
