@@ -2,9 +2,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.dovecot import dovecot
 from tests.support.inbox import Inbox
 from tests.support.model_service import PROVIDERS, model_service
+from tests.test_core.conftest import server  # noqa: F401
 
 
 class Person(Inbox):
@@ -25,14 +25,8 @@ class Person(Inbox):
         return [self.handoff(each) for each in ("workflows", "rules", "settings")], self.snapshot()
 
 
-@pytest.fixture(scope="module")
-def server():
-    with dovecot() as running:
-        yield running
-
-
 @pytest.fixture
-def newcomer(server, tmp_path):
+def newcomer(server, tmp_path):  # noqa: F811
     return Person(server, tmp_path / "state")
 
 

@@ -2,19 +2,13 @@
 
 import pytest
 
-from tests.support.dovecot import dovecot
 from tests.support.inbox import WORKFLOW, Inbox, counts
 from tests.support.web_service import Reply
-
-
-@pytest.fixture(scope="module")
-def server():
-    with dovecot() as running:
-        yield running
+from tests.test_core.conftest import server  # noqa: F401
 
 
 @pytest.fixture
-def inbox(server, handoff):
+def inbox(server, handoff):  # noqa: F811
     made = Inbox(server, handoff.home.path)
     made.handoff.build()
     return made

@@ -5,8 +5,9 @@ from tests.support.dovecot import dovecot
 from tests.support.inbox import Inbox
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server():
+    """Each test has a mailbox of its own there, and Dovecot takes a second to stop."""
     with dovecot() as running:
         yield running
 

@@ -41,6 +41,7 @@ def test_run_outlasts_throttling_a_cut_stream_and_a_malformed_call(desk, service
     assert notices(desk.context) == []
 
 
+@only("anthropic")
 def test_model_that_loops_on_one_item_and_skips_the_rest_is_stopped(desk, service):
     desk.receives_puzzles(3)
     service.always(lambda _: [judging(which=slice(1))(service.requests[0])] * 3)

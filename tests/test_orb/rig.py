@@ -122,17 +122,20 @@ def out_of_sight(page, selector):
 
 
 # axe gives up on text over a gradient, so the window's faint glow is left out while it looks.
-SCAN = """async () => {
+SCAN = """async (options) => {
   const flat = new CSSStyleSheet();
   flat.replaceSync("body::before { display: none } #message { mask: none !important }");
   document.adoptedStyleSheets = [flat];
-  const { violations } = await axe.run({ resultTypes: ["violations"] });
+  const brief = { resultTypes: ["violations"], selectors: false };
+  const { violations } = await axe.run({ ...brief, ...options });
   document.adoptedStyleSheets = [];
   return violations.map(({ id, nodes }) => [id, nodes.map((node) => node.html)]);
 }"""
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
 
 def is_accessible(page):
-    for theme in ("light", "dark"):
+    """A theme changes only colours, so the second is held only to the rules about those."""
+    for theme, options in (("light", {}), ("dark", {"runOnly": COLOUR_RULES})):
         page.emulate_media(color_scheme=theme)
-        assert page.evaluate(SCAN) == [], theme
+        assert page.evaluate(SCAN, options) == [], theme

@@ -1,14 +1,8 @@
 import pytest
 
 from tests.support.daemon import Handoff
-from tests.support.dovecot import dovecot
 from tests.support.inbox import Inbox
-
-
-@pytest.fixture(scope="module")
-def server():
-    with dovecot() as running:
-        yield running
+from tests.test_core.conftest import server  # noqa: F401
 
 
 @pytest.fixture
@@ -26,7 +20,7 @@ def handoff(tmp_path, folder):
 
 
 @pytest.fixture
-def inbox(server, handoff):
+def inbox(server, handoff):  # noqa: F811
     made = Inbox(server, handoff.home.path)
     made.handoff.build()
     return made
