@@ -198,6 +198,16 @@ def test_packet_size(tmp_path):
         files.read_packet(path)
 
 
+def test_no_packet_is_written_that_is_too_large_to_read(tmp_path):
+    path = files.write_packet(packet.checked(LEAST, "It"), tmp_path)
+    before, more = {p: p.read_bytes() for p in tmp_path.iterdir()}, ["x" * files.LONGEST]
+    with pytest.raises(BadInput, match="would be over 1,000,000 bytes"):
+        files.revise_packet(path, LEAST, decisions=more)
+    with pytest.raises(BadInput, match="would be over 1,000,000 bytes"):
+        files.write_packet(packet.checked(LEAST | {"decisions": more}, "It"), tmp_path)
+    assert {p: p.read_bytes() for p in tmp_path.iterdir()} == before
+
+
 def test_record_size(tmp_path):
     def fault(length):
         (path := tmp_path / "H-1.md").write_bytes(b"---\nid: a\n---\n".ljust(length))

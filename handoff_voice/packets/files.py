@@ -13,11 +13,12 @@ from handoff_voice.store.files import read_text, write_shared
 FOLDER = ".handoff"
 """Where a project keeps its packets."""
 LONGEST = 1_000_000
+_TOO_LONG = f"over {LONGEST:,} bytes. Link long texts as artifacts."
 
 
 def read_document(path: Path) -> Any:
     if os.path.isfile(path) and path.stat().st_size > LONGEST:  # noqa: PTH113
-        raise PacketError(f"{path} is over {LONGEST:,} bytes. Link long texts as artifacts.")
+        raise PacketError(f"{path} is {_TOO_LONG}")
     try:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
@@ -52,12 +53,13 @@ def write_packet(packet: Packet, folder: str | os.PathLike[str]) -> Path:
     """Returns the JSON file. It comes last and whole, so a reader never finds half of it."""
     stem = re.sub(r"[^\w.-]+", "-", packet.id).strip(".-")[:100] or "packet"
     path = Path(folder, f"{stem}.json")
+    text = _readable(path, packet.model_dump(by_alias=True, exclude_none=True))
     try:
         if path.exists() and read_packet(path).id != packet.id:
             raise PacketError(f"{path} holds another packet. Give this one another id.")
         path.parent.mkdir(parents=True, exist_ok=True)
         write_shared(path.with_suffix(".md"), render_packet(packet))
-        write_shared(path, as_json(packet.model_dump(by_alias=True, exclude_none=True)))
+        write_shared(path, text)
     except OSError as error:
         raise PacketError(f"Cannot write {path}: {error.strerror}. Check the folder.") from error
     return path
@@ -66,13 +68,20 @@ def write_packet(packet: Packet, folder: str | os.PathLike[str]) -> Path:
 def revise_packet(path: Path, document: dict[str, Any], **changes: object) -> None:
     """Keeps its other fields as they are, and its Markdown in step unless that was edited."""
     before, after = (checked(each, str(path)) for each in (document, document | changes))
-    beside = path.with_suffix(".md")
+    beside, text = path.with_suffix(".md"), _readable(path, document | changes)
     try:
         if beside.is_file() and read_text(beside) == render_packet(before):
             write_shared(beside, render_packet(after))
-        write_shared(path, as_json(document | changes))
+        write_shared(path, text)
     except OSError as error:
         raise PacketError(f"Cannot write {path}: {error.strerror}. Check the folder.") from error
+
+
+def _readable(path: Path, document: object) -> str:
+    """Nothing is written that could not be read again."""
+    if len((text := as_json(document)).encode()) > LONGEST:
+        raise PacketError(f"{path} would be {_TOO_LONG}")
+    return text
 
 
 def as_json(document: object) -> str:
