@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from handoff_voice.domain.errors import HandoffError, Unavailable
+from handoff_voice.store.dynamo.table import error_code
 from speech.aws import AwsAccount, Service, is_network
 from speech.protocols import SpeechError
 
@@ -64,8 +65,3 @@ class Aws:
                 return self._account.session()
             except SpeechError as error:
                 raise Unavailable(str(error)) from error
-
-
-def error_code(error: BaseException) -> str:
-    response = getattr(error, "response", None)
-    return str(response.get("Error", {}).get("Code", "")) if isinstance(response, dict) else ""

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from handoff_voice.cloud.aws import error_code
 from handoff_voice.cloud.link import Cloud
 from handoff_voice.domain.errors import BadInput, HandoffError
+from handoff_voice.store.dynamo.table import error_code
 from handoff_voice.store.secrets import Secrets
 
 _MOST_BYTES = 65_536

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from handoff_voice.cloud.aws import error_code
 from handoff_voice.domain.errors import Unavailable
+from handoff_voice.store.dynamo.table import error_code
 
 Say = Callable[[str], None]
 

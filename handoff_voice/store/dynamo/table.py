@@ -104,7 +104,7 @@ class Table:
                     return
                 except ClientError as error:
                     # The answer to an earlier sending was lost. The same token fetches its outcome.
-                    if _code(error) == "TransactionInProgressException":
+                    if error_code(error) == "TransactionInProgressException":
                         continue
                     codes = [each["Code"] for each in error.response.get("CancellationReasons", [])]
                     if not codes or set(codes) - {"None", "ConditionalCheckFailed", *_PASSING}:
@@ -120,9 +120,9 @@ class Table:
             try:
                 answer: Item = getattr(self._client, operation)(TableName=self.name, **arguments)
             except ClientError as error:
-                if _code(error) == "ConditionalCheckFailedException":
+                if error_code(error) == "ConditionalCheckFailedException":
                     raise Refused([0]) from error
-                if _code(error) == "TransactionConflictException":
+                if error_code(error) == "TransactionConflictException":
                     raise Refused from error
                 raise
         return answer
@@ -134,7 +134,7 @@ class Table:
         try:
             yield
         except (BotoCoreError, ClientError) as error:
-            if _code(error) == "ResourceNotFoundException":
+            if error_code(error) == "ResourceNotFoundException":
                 raise Unavailable(
                     f"There is no DynamoDB table {self.name} in this account and region."
                     " Make it with: handoff cloud deploy"
@@ -146,7 +146,7 @@ class Table:
             ) from error
 
 
-def _code(error: Exception) -> str:
+def error_code(error: BaseException) -> str:
     response = getattr(error, "response", None)
     return str(response.get("Error", {}).get("Code", "")) if isinstance(response, dict) else ""
 
