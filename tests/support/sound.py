@@ -1,5 +1,6 @@
 """A private PulseAudio with a virtual microphone and speaker, and a person to talk into it."""
 
+import atexit
 import hashlib
 import os
 import subprocess
@@ -9,6 +10,7 @@ import time
 import wave
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,16 +26,19 @@ AUDIBLE = 0.01
 _RAW = ["--raw", "--format=float32le", f"--rate={RATE}", "--channels=1"]
 
 
+@cache
+def _piper(voice: str) -> PiperVoice:
+    piper = PiperVoice(voice, steady=True)
+    atexit.register(piper.close)
+    return piper
+
+
 def synthesise(text: str, voice: str = PERSON) -> Samples:
     """The text at 16 kHz, with no silence at either end. Kept, since Piper is slow to start."""
     key = hashlib.sha256(f"{voice} {text}".encode()).hexdigest()[:24]
     kept = Path(tempfile.gettempdir(), f"handoff-test-speech-2-{os.getuid()}", f"{key}.npy")
     if not kept.exists():
-        piper = PiperVoice(voice, steady=True)
-        try:
-            (sound,) = piper.speak(text)
-        finally:
-            piper.close()
+        (sound,) = _piper(voice).speak(text)
         samples = 0.5 * soxr.resample(sound.samples, sound.rate, RATE)
         loud = np.flatnonzero(np.abs(samples) > AUDIBLE)
         kept.parent.mkdir(exist_ok=True)
