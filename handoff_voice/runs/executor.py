@@ -27,6 +27,7 @@ from handoff_voice.runs.providers.consulting import Consultation
 from handoff_voice.runs.remit import Remit
 from handoff_voice.runs.replies import written_reply
 from handoff_voice.runs.usage import end_run
+from handoff_voice.store.doubt import Doubt, warned
 
 _MAIL_CHUNK, _OTHER_CHUNK = 500, 10_000
 """A chunk's reported items make one report, so a digest is not cut up."""
@@ -40,6 +41,7 @@ class Executor:
         model = hosted_model(self._context, "judge", run=progress.run.id)
         self._hosted = Consultation(progress, model) if model else None
         self._asking = self._context.store.count(Decision, state="pending") > 0
+        self._doubt = Doubt(self._context.store, self._workflow)
 
     async def judge_new_items(self) -> None:
         with kept_judge(self._context, self._workflow) as judge:
@@ -70,6 +72,8 @@ class Executor:
         judged, entries = [], []
         for decision in chunk:
             ruling, sure = gate.ruling(decision.id), decision.id in gate.passed
+            if self._doubt.covers(decision.item):
+                ruling, sure = warned(ruling.but(outcome="ask")), False
             change: dict[str, object] = {"state": "closed"}
             if sure and remit.may_do(decision, ruling.verdict.action):
                 change = {"state": "settled", "ruling": ruling}

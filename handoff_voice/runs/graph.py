@@ -15,6 +15,7 @@ from handoff_voice.runs.progress import Progress
 from handoff_voice.runs.questions import raise_questions
 from handoff_voice.runs.timeline import node
 from handoff_voice.runs.trigger import fetch_new_items
+from handoff_voice.store.doubt import Doubt
 
 GRAPH_VERSION = "1"
 """Raise it when the nodes change, so that state saved by the old graph is not resumed."""
@@ -35,6 +36,8 @@ def build_graph(progress: Progress, *, older: bool = False) -> Graph:
             from handoff_voice.runs.executor import Executor
 
             await Executor(progress).judge_new_items()
+        if not progress.run.error:
+            Doubt(context.store, workflow).caught_up()
         # However mail arrives, questions wait for the workflow's own times.
         if progress.reachable() and not (progress.run.cause == "new_mail" and workflow.timing):
             progress.add(asked=raise_questions(context, workflow, progress.run.id))

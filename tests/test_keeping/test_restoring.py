@@ -94,6 +94,22 @@ def test_later_backup_stands_in_for_a_database_that_is_gone(busy):
     assert busy.handoff("restore")["skipped"] == [str(broken)]
 
 
+def test_what_may_have_been_done_since_the_backup_is_asked_about_and_later_mail_is_not(busy):
+    busy.database.unlink()
+    for ticket in (busy.home.path / "tickets").glob("*.md"):
+        ticket.unlink()  # As a tracker that cannot be searched for what Handoff filed.
+    assert busy.handoff("restore")["asking"] == [WORKFLOW]
+
+    assert (busy.run()["handled"], busy.asks_filed()) == (0, 0)
+    assert WARNING in busy.pending()["Budget"]["why"]
+
+    with busy.context() as context:  # Mail is dated to the second.
+        doubt = context.store.get(Memo, f"doubt:{WORKFLOW}")
+        context.store.put(doubt.but(through="2000-01-01T00:00:00+00:00"))
+    busy.ask("Roadmap")
+    assert (busy.run()["handled"], busy.asks_filed()) == (1, 1)
+
+
 def test_what_was_unfinished_in_the_backup_is_asked_about_if_its_end_is_unknown(desk, tmp_path):
     desk.ask("Budget")
     desk.letter("Lunch")
