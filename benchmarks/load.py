@@ -23,6 +23,7 @@ from benchmarks.scale import sample
 from handoff_voice.domain.decisions import Decision
 
 _SIZES = (10_000, 100_000)
+_WORKER = "handoff_voice.daemon.worker"
 _BETWEEN_COMMANDS = 20
 _MOST_RATIO, _MOST_MEGABYTES = 12, 600
 
@@ -48,7 +49,7 @@ def peaks(daemon: Any, over: threading.Event) -> tuple[float, float]:
     while not over.wait(0.2):
         with suppress(psutil.Error):
             sizes = {each: each.memory_info().rss for each in [daemon, *daemon.children(True)]}
-            working = (n for p, n in sizes.items() if p == daemon or "worker" in p.cmdline()[-1])
+            working = (n for p, n in sizes.items() if p == daemon or _WORKER in p.cmdline())
             work, whole = max(work, sum(working)), max(whole, sum(sizes.values()))
     return work / 1e6, whole / 1e6
 
@@ -79,7 +80,8 @@ def measure(server: Any, sound: Any, raws: list[bytes], folder: Path) -> Measure
     with server.client(inbox.user) as client:  # Dovecot builds its index on the first reading.
         client.select_folder("INBOX", readonly=True)
         client._imap.uid("FETCH", "1:*", "(INTERNALDATE RFC822.SIZE)")
-    over, replies = threading.Event(), []
+    over = threading.Event()
+    replies: list[float] = []
     with inbox.handoff.daemon() as daemon, ThreadPoolExecutor() as pool:
         spoken_answer(daemon, sound, decision)
 

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from contextlib import nullcontext, suppress
 from typing import Annotated
 
@@ -12,8 +11,6 @@ from handoff_voice.cli.shell import Json, Shell
 from handoff_voice.daemon.client import Client, connect
 from handoff_voice.daemon.instance import has_screen, is_running, start_daemon
 from handoff_voice.domain.errors import BadInput, HandoffError
-
-_STOP_SECONDS = 30
 
 
 def daemon(
@@ -88,16 +85,9 @@ def dismiss(ctx: typer.Context) -> None:
 def stop(ctx: typer.Context) -> None:
     """Stop the daemon."""
     shell = Shell.of(ctx)
-    if shell.daemon:
-        shell.daemon.call("stop")
-        deadline = time.monotonic() + _STOP_SECONDS
-        while is_running(shell.home):
-            if time.monotonic() > deadline:
-                pid = shell.daemon.address.pid
-                raise HandoffError(f"The daemon has not stopped. End process {pid} by hand.")
-            time.sleep(0.05)
-    line = "Stopped." if shell.daemon else "Handoff was not running."
-    shell.show({"running": False, "stopped": bool(shell.daemon)}, [line])
+    stopped = shell.stop_daemon()
+    line = "Stopped." if stopped else "Handoff was not running."
+    shell.show({"running": False, "stopped": stopped}, [line])
 
 
 def open_window(
