@@ -84,13 +84,13 @@ def child_errors() -> int | None:
 
 
 def start_daemon(home: Home, *, detached: bool = True) -> subprocess.Popen[bytes]:
-    """A detached one outlives this process and its terminal."""
+    """A detached one outlives this process and its terminal, and is restarted after a crash."""
     apart: dict[str, Any] = {"start_new_session": detached}
     if sys.platform == "win32" and detached:
         # A hidden console, which its children share. With none, each would open one on screen.
         apart = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     return subprocess.Popen(
-        module_command("handoff_voice", "daemon"),
+        module_command("handoff_voice", "daemon", *([] if detached else ["--no-restart"])),
         env=home.environment(),
         cwd=home.path,
         stdin=subprocess.DEVNULL,
