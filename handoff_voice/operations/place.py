@@ -72,7 +72,8 @@ def load_place(context: Context) -> Place:
         return Place()
     aside = place.aside or bool(place.draft)
     kept = _ASIDE_REMEMBERED if aside or place.wanted else _REMEMBERED
-    fresh = place.at and context.now() - place.at < kept
+    # Ahead of now, it can only be that the clock was put back.
+    fresh = place.at and abs(context.now() - place.at) < kept
     return place if fresh else Place(decisions=place.decisions, aside=aside)
 
 

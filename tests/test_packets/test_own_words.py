@@ -177,6 +177,14 @@ def test_what_is_said_to_handoff_during_dictation_is_not_sent(batch):
     assert batch.done() == {BUILD: "leave"}
 
 
+def test_words_read_back_are_not_kept_for_longer_by_a_clock_that_is_put_back(batch):
+    batch.put(DROP)
+    assert batch.say("keep it")["reply"] == phrasing.read_back("keep it")
+    batch.seconds = -3600
+    batch.say("yes")
+    assert batch.done() == {}
+
+
 def test_words_after_answer_and_a_colon_are_never_a_command(batch):
     batch.call("answer", text="answer: never mind", decision=batch.ids[DROP])
     batch.say("Answer: no, no, leave it", decision=batch.ids[PUSH])
