@@ -60,15 +60,14 @@ def call_tool(context: Context, request: CallTool) -> Called:
             result = server.call(call.tool, call.arguments)
         except HandoffError as error:
             raise type(error)(f"{OUTCOME_UNKNOWN} {error}" if changes else str(error)) from error
-        text = server.scrubbed(result.text)
-    detail = " ".join(text.split())[:_LONGEST_DETAIL]
+    detail = " ".join(result.text.split())[:_LONGEST_DETAIL]
     if entry:
         context.store.put(entry.but(state="done" if result.ok else "failed", detail=detail))
         context.emit(Changed())
     if not result.ok:
         see = f"See its arguments with: handoff tools list {connection.id}"
         raise HandoffError(f'{name} failed, with "{detail}". {see}')
-    return Called(text=text, action=entry.id if entry else None)
+    return Called(text=result.text, action=entry.id if entry else None)
 
 
 def _begun(context: Context, call: Call) -> Entry:

@@ -116,15 +116,14 @@ class FreeFormSource(ReadOnly):
         if task.retry:
             return Outcome("failed", detail=f"{call.name} was interrupted. {OUTCOME_UNKNOWN}")
         try:
-            server = tools.server(call.server)
-            server.tool(call.tool)
+            tools.server(call.server).tool(call.tool)
         except HandoffError as error:
             return Outcome("failed", detail=f"{call.name} was not called. {error}")
         try:
             result = tools.call(call)
         except HandoffError as error:
             return Outcome("failed", detail=f"{OUTCOME_UNKNOWN} {error}")
-        said = one_line(server.scrubbed(result.text))[:_LONGEST_LINE]
+        said = one_line(result.text)[:_LONGEST_LINE]
         if not result.ok:
             return Outcome(
                 "failed", detail=f'{call.name} failed, with "{said}". Leave it, or retry.'
