@@ -119,7 +119,8 @@ def test_file_in_a_watched_folder_starts_a_run(shop, tmp_path):
         wait_until(lambda: ended_runs(shop.handoff, "folder"), "it has caught up")
         shop.price(90)
         (folder / "note.txt").write_text("Look again.")
-        wait_until(shop.reported, "the change is reported")
+        wait_until(lambda: len(ended_runs(shop.handoff, "folder")) > 1, "it has run again")
+    assert shop.reported()
     assert len(ended_runs(shop.handoff, "folder")) == 2
 
 
