@@ -1,11 +1,14 @@
 """What a daemon says when it has been started again after a crash."""
 
+from contextlib import suppress
+
 from handoff_voice.domain.entries import Entry
 from handoff_voice.domain.errors import HandoffError
 from handoff_voice.domain.runs import Run
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
 from handoff_voice.runs.notices import report
+from handoff_voice.store.trouble import StoreTrouble
 
 MOST_CRASHES = 3
 _KEY = "restart"
@@ -18,7 +21,8 @@ def tell_of_restart(context: Context, crashes: int) -> None:
             f"Handoff crashed {crashes} times in a row and has stopped, so nothing runs on"
             " schedule. Nothing is lost. Look for the cause with: handoff doctor"
         )
-        report(context, _KEY, text)
+        with suppress(StoreTrouble):
+            report(context, _KEY, text)
         raise HandoffError(text)
     store = context.store
     running = {run.workflow for run in store.find(Run, status="running")}

@@ -1,7 +1,7 @@
 """A chore, as the person described it."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -112,6 +112,10 @@ class Workflow(Record):
     @property
     def has_trigger(self) -> bool:
         return bool(self.timing or self.on_new_mail or self.watch or self.webhook)
+
+    def without_account(self, account: str) -> Self:
+        others = tuple(id for id in self.accounts if id != account)
+        return self.but(accounts=others, active=self.active and bool(others))
 
     def offers(self, item: Item) -> tuple[Action, ...]:
         """All that it may do with that item."""

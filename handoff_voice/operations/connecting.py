@@ -124,16 +124,11 @@ def disconnect(context: Context, request: Disconnect) -> AccountView:
     if account.sample:
         remove_sample(context, Nothing())
         return view
-
-    def without(workflow: Workflow) -> Workflow:
-        others = tuple(id for id in workflow.accounts if id != account.id)
-        return workflow.but(accounts=others, active=workflow.active and bool(others))
-
     for id in view.workflows:
         check_not_in_cloud(context, id)
     for id in view.workflows:
         with context.home.lock(f"run-{id}"):
-            update(store, Workflow, id, without)
+            update(store, Workflow, id, lambda old: old.without_account(account.id))
     _finish_actions(context, account)
     for state in ("new", "pending", "held"):
         waiting = store.find(Decision, state=state, account=account.id)

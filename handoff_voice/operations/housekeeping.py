@@ -8,11 +8,12 @@ from pydantic import ValidationError
 
 from handoff_voice.domain.accounts import Account
 from handoff_voice.domain.base import Nothing, Value
-from handoff_voice.domain.errors import BadInput
+from handoff_voice.domain.errors import BadInput, HandoffError
 from handoff_voice.domain.notes import Memo
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
 from handoff_voice.store.shelf import Shelf
+from handoff_voice.store.trouble import StoreFull
 
 _ID = "housekeeping"
 _MOST_DAYS = 3651
@@ -36,18 +37,28 @@ def housekeep(context: Context, request: Nothing) -> Housekept:
         return Housekept()
     if context.worker:
         return Housekept(**context.worker("housekeep", {}, context.emit))
-    from handoff_voice.store.backups import back_up
-
     with context.home.lock("housekeeping"):
         if not _is_due(context):
             return Housekept()
         today, backup = _today(context), None
         if not Shelf(context.home.path).has("daily", today):
-            backup = str(back_up(context.home, "daily", context.now()))
+            backup = _daily_backup(context)
         diary = _Diary(days=(*_days(context), today)[-_MOST_DAYS:])
         trimmed = _trim(context, diary)
         context.store.put(Memo(id=_ID, text=diary.model_dump_json()))
     return Housekept(backup=backup, trimmed=trimmed)
+
+
+def _daily_backup(context: Context) -> str:
+    from handoff_voice.store.backups import back_up
+
+    try:
+        return str(back_up(context.home, "daily", context.now()))
+    except StoreFull as error:
+        # Not the store's trouble, which ends as soon as there is room for the ledger.
+        raise HandoffError(
+            f"There is no room for the daily backup in {context.home.path}. Free some space."
+        ) from error
 
 
 def _is_due(context: Context) -> bool:

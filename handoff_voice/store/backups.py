@@ -128,7 +128,10 @@ def shelve(home: Home, packed: Path, reason: Reason, now: datetime) -> Path:
     shelf = Shelf(home.path)
     path = shelf.next_path(reason, now.astimezone().date())
     put_in_place(packed, path)
-    shelf.thin(reason)
+    # Trying one backup after another must not push out what the first try replaced.
+    if reason != "restore":
+        shelf.thin(reason)
+        shelf.thin("restore")
     return path
 
 

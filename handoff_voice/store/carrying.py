@@ -33,7 +33,7 @@ from handoff_voice.store.protocol import R, every
 from handoff_voice.store.sqlite import SqliteStore
 from handoff_voice.store.survey import Survey
 
-_HISTORY = (Decision, Entry, Run, Timeline, Report, Delivery, Usage, DayUsage)
+_HISTORY = (Entry, Run, Timeline, Report, Delivery, Usage, DayUsage)
 _PASSING = (Errand, Placement, Notice)
 """The end of one of these is told by its absence."""
 _LEARNED = ("learner", "studied", "tallies", "workspace")
@@ -58,6 +58,8 @@ class Carrying:
         store = self._store
         self._read.clear()
         self._kept_place.clear()
+        self._copy(later, Decision)
+        lost_decisions = later.missed
         for kind in (*_HISTORY, *_PASSING):
             self._copy(later, kind)
         self._in_cloud = set(self._read[Placement])
@@ -68,7 +70,12 @@ class Carrying:
         sources = {id for workflow in placed for id in workflow.accounts}
         self._copy(later, Account, lambda a: a.is_mailbox or a.id in sources or self._lacks(a))
         self._copy(later, Workspace, self._lacks)
-        self._copy(later, Memo, lambda memo: not self._goes_back(memo))
+
+        def is_carried(memo: Memo) -> bool:
+            # The items whose decisions were lost have to be found again.
+            return not (self._goes_back(memo) or (lost_decisions and _parts(memo)[0] == "cursor"))
+
+        self._copy(later, Memo, is_carried)
         # A workflow in the cloud has gone on learning there, and this is only its copy.
         self._copy(later, Rule, lambda rule: rule.workflow in self._in_cloud)
         self._copy(later, Lesson, lambda lesson: lesson.workflow in self._in_cloud)
@@ -119,7 +126,11 @@ class Carrying:
 
     def _drop_what_ended(self) -> None:
         ended: list[Record] = [each for kind in _PASSING for each in self._unread(kind)]
-        ended += self._unread(Entry, state="queued")
+        disconnected = [account for account in self._unread(Account) if account.is_mailbox]
+        for account in disconnected:
+            reading = (w for w in self._store.find(Workflow) if account.id in w.accounts)
+            self._store.put(*(workflow.without_account(account.id) for workflow in reading))
+        ended += [*disconnected, *self._unread(Connection), *self._unread(Entry, state="queued")]
         ended += (rule for rule in self._unread(Rule) if rule.workflow in self._in_cloud)
         ended += (
             memo

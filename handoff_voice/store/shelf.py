@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 Reason = Literal["daily", "manual", "upgrade", "restore", "move"]
 """`upgrade`, `restore`: made before one. `move`: after a workflow went to or from the cloud."""
 
-KEPT: dict[Reason, int] = {"daily": 7, "manual": 10, "upgrade": 3, "restore": 3, "move": 1}
+KEPT: dict[Reason, int] = {"daily": 7, "manual": 10, "upgrade": 3, "restore": 10, "move": 1}
 _NAME = re.compile(rf"handoff-(\d+)-({'|'.join(KEPT)})-(\d{{4}}-\d\d-\d\d)\.zip")
 
 

@@ -2,11 +2,12 @@
 
 import re
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from handoff_voice.store.kinds import table_name
+from handoff_voice.store.kinds import KINDS, table_name
 from handoff_voice.store.migrations import MIGRATIONS, lineage, schema_version
 from handoff_voice.store.protocol import R
 
@@ -47,6 +48,11 @@ class Survey:
         if self._db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
             return False
         tables = self._tables()
+        if tables and self.schema() == len(MIGRATIONS):
+            for table in tables:
+                deque(self.salvage(KINDS[table]), maxlen=0)
+            return not self.missed
+        # Another version's records need not fit this one's models.
         garbled = "SELECT 1 FROM {} WHERE NOT json_valid(body)"
         return bool(self.schema() and tables) and not any(
             self._db.execute(garbled.format(table)).fetchone() for table in tables

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from handoff_voice.domain.errors import Unavailable
+from handoff_voice.domain.errors import HandoffError, Unavailable
 from handoff_voice.domain.notes import Memo
 from handoff_voice.operations.doctor import storage_checks
 from handoff_voice.store import sqlite
-from handoff_voice.store.trouble import StoreFull, StoreLocked, error_named
+from handoff_voice.store.trouble import StoreFull, StoreLocked, StoreTrouble, error_named
 
 
 def checked(desk, days=0):
@@ -117,3 +117,11 @@ def test_doctor_finds_hidden_damage_little_room_and_a_bad_or_old_backup(desk, mo
     assert "Only 20 MB" in found["free space"]
     tight = tight._replace(free=0)
     assert [each.status for each in storage_checks(desk.home, datetime.now(UTC))] == ["failed"] * 2
+
+
+def test_no_room_for_the_daily_backup_is_not_taken_for_a_store_that_fails(desk, monkeypatch):
+    usage = shutil.disk_usage(desk.home.path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    with pytest.raises(HandoffError, match="no room for the daily backup") as raised:
+        desk.housekeep(datetime.now(UTC))
+    assert not isinstance(raised.value, StoreTrouble)

@@ -1,5 +1,7 @@
 """Going back to a backup, with nothing done twice."""
 
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,8 +13,9 @@ from handoff_voice.domain.notes import Memo
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.store import tenancy
 from handoff_voice.store.doubt import WARNING
+from handoff_voice.store.shelf import KEPT
 from tests.support.daemon import Handoff
-from tests.test_keeping.rig import WORKFLOW
+from tests.test_keeping.rig import ME, WORKFLOW
 
 
 @pytest.fixture
@@ -78,6 +81,43 @@ def test_what_can_be_read_of_a_damaged_database_is_not_done_again(busy, spoiled)
     assert (busy.run()["items"], busy.asks_filed()) == (0, 2)
     if spoiled != "entry":
         assert busy.handoff("undo")["undone"] and busy.asks_filed() == 1
+
+
+def test_question_that_was_lost_with_the_database_is_asked_again(busy):
+    busy.letter("Later", "lee@third.example.net")
+    busy.run()
+    busy.spoil("decision")
+
+    busy.handoff("restore")
+
+    assert busy.run()["handled"] == 0
+    assert (sorted(busy.pending()), busy.asks_filed()) == (["Later", "Visit"], 2)
+
+
+def test_damage_that_is_still_json_is_not_backed_up_and_can_be_restored_from(busy):
+    with closing(sqlite3.connect(busy.database)) as db, db:
+        db.execute("UPDATE decision SET body = replace(body, '\"pending\"', '\"pendinf\"')")
+    assert "handoff restore" in busy.refusal("backup")[1]
+
+    assert busy.handoff("restore")["file"] == busy.backup
+    assert list(busy.pending()) == ["Visit"]
+
+
+def test_mailbox_that_was_disconnected_since_stays_so(busy):
+    busy.handoff("disconnect", ME)
+    busy.handoff("restore")
+    assert busy.handoff("accounts") == []
+    assert [each["active"] for each in busy.handoff("workflows")] == [False]
+
+
+def test_trying_many_backups_keeps_what_the_first_try_replaced(desk, monkeypatch):
+    monkeypatch.setitem(KEPT, "restore", 1)
+    desk.handoff("backup")
+    first, second = (Path(desk.handoff("restore")["replaced"]) for _ in range(2))
+    assert first.exists()
+
+    desk.handoff("backup")
+    assert (first.exists(), second.exists()) == (False, True)
 
 
 def test_later_backup_stands_in_for_a_database_that_is_gone(busy):

@@ -6,8 +6,11 @@ import psutil
 import pytest
 
 from handoff_voice.daemon.instance import is_running, read_address
-from handoff_voice.daemon.restarts import MOST_CRASHES
+from handoff_voice.daemon.restarts import MOST_CRASHES, tell_of_restart
+from handoff_voice.domain.errors import HandoffError
 from handoff_voice.domain.notes import Notice
+from handoff_voice.runs.context import Context
+from handoff_voice.store.home import Home
 from handoff_voice.store.sqlite import SqliteStore
 from handoff_voice.store.trouble import StoreTrouble
 from tests.support.daemon import Handoff
@@ -55,6 +58,13 @@ def test_daemon_that_keeps_crashing_gives_up_and_says_so(tmp_path):
             wait_until(lambda: "has stopped" in str(store.find(Notice)), "the next one gives up")
         wait_until(lambda: not is_running(handoff.home), "it has ended")
     assert "nothing runs on schedule" in notices(handoff)[0]
+
+
+def test_it_gives_up_even_if_it_cannot_store_that_it_has(tmp_path):
+    context = Context(Home.find(tmp_path), SqliteStore(None))
+    context.store._db.execute("PRAGMA query_only = ON")
+    with pytest.raises(HandoffError, match="has stopped"):
+        tell_of_restart(context, MOST_CRASHES + 1)
 
 
 @pytest.mark.linux
