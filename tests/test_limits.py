@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from handoff_voice.assistant.answers import check_length, understand
+from handoff_voice.assistant.answers import understand
 from handoff_voice.assistant.answers.reading import LONGEST as LONGEST_ANSWER
 from handoff_voice.assistant.builder import read_sentence
 from handoff_voice.assistant.builder.plan import MOST_CHARACTERS, MOST_WORDS
@@ -237,12 +237,17 @@ def test_sentence_words_may_all_be_one_list(handoff):
     assert "at most 300 words" in refusal(handoff.attempt("build", f"{sentence} daily"))
 
 
-def test_answer_length():
-    check_length(text := "reply saying ".ljust(LONGEST_ANSWER, "x"))
+def test_answer_length(handoff):
+    text = "reply saying ".ljust(LONGEST_ANSWER, "x")
     assert understand(text).action.kind == "reply"
     assert understand(f"{text}x") is None
-    with pytest.raises(BadInput, match="at most 4,000 characters"):
-        check_length(f"{text}x")
+    assert "at most 4,000 characters" in handoff.attempt("answer", f"{text}x").err
+
+
+def test_any_text_file(handoff, tmp_path, monkeypatch):
+    monkeypatch.setattr("handoff_voice.store.files.LARGEST_TEXT", 10**6)
+    (film := tmp_path / "film.yaml").write_bytes(bytes(10**6 + 1))
+    assert "is over 1 MB" in handoff.attempt("workflows", "import", film).err
 
 
 @pytest.mark.parametrize(
@@ -257,3 +262,8 @@ def test_answer_length():
 def test_schedule(handoff, under, over, limit):
     assert handoff("schedule", "parse", under, "--count", 1)
     assert limit in refusal(handoff.attempt("schedule", "parse", over))
+
+
+def test_tags_that_other_programs_write_are_passed_over():
+    text = "hint: !number\npair: !!python/tuple [a, b]\n"
+    assert Document(text, "SKILL.md").data == {"hint": None, "pair": ["a", "b"]}

@@ -39,11 +39,13 @@ class Unreadable(Exception):
         self.line, self.problem, self.fix = line, problem, fix
 
 
-def read_yaml(text: str, scalar: Scalar = str) -> tuple[Any, dict[Where, int]]:
+def read_yaml(
+    text: str, scalar: Scalar = str, *, ignore_tags: bool = False
+) -> tuple[Any, dict[Where, int]]:
     """The data, and the line that each part stands on. Names are always text."""
     # The parser in C is fast, but the one in Python says better what is wrong.
     loader = yaml.CSafeLoader if len(text) > _LONG and yaml.__with_libyaml__ else yaml.SafeLoader
-    reader = _Reader(yaml.parse(text, loader), scalar)
+    reader = _Reader(yaml.parse(text, loader), scalar, ignore_tags)
     try:
         return reader.document(), reader.lines
     except yaml.MarkedYAMLError as error:
@@ -93,8 +95,8 @@ class _Weighed(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, events: Iterator[Any], scalar: Scalar) -> None:
-        self._events, self._scalar = events, scalar
+    def __init__(self, events: Iterator[Any], scalar: Scalar, ignore_tags: bool) -> None:
+        self._events, self._scalar, self._ignore_tags = events, scalar, ignore_tags
         self._anchors: dict[str, _Weighed] = {}
         self._repeated_values = self._repeated_characters = 0
         self.line = 1
@@ -126,7 +128,7 @@ class _Reader:
             raise self._fault(f"it holds over {MOST_VALUES:,} values", "Split it into several.")
         if isinstance(event, yaml.AliasEvent):
             return self._repeated(str(event.anchor), where)
-        if event.tag not in _TAGS:
+        if not (self._ignore_tags or event.tag in _TAGS):
             raise self._fault("a value starts with a tag", f"Remove it, or {_QUOTE}.")
         if isinstance(event, yaml.ScalarEvent):
             found = _Weighed(self._word(event), 1, len(event.value), 0)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from handoff_voice.assistant import phrasing
-from handoff_voice.assistant.answers import understand
+from handoff_voice.assistant.answers import check_length, understand
 from handoff_voice.domain.actions import ANSWER, CALL
 from handoff_voice.domain.asking import AGENTS
 from handoff_voice.domain.base import Value
@@ -98,6 +98,7 @@ def answer(context: Context, request: Answer) -> Said:
         if each.item.takes(ANSWER):
             intent = as_answer(each.item, request.text, intent, named=bool(request.decision))
     if intent is None:
+        check_length(request.text)
         raise BadInput(
             f"I did not understand {request.text!r}, so nothing was changed."
             ' Try "archive it", "file a ticket", "draft a reply" or "leave it".'

@@ -20,7 +20,7 @@ class Document:
         if len(text) > longest:
             raise BadInput(f"{name} is over {longest:,} characters. Start from an export.")
         try:
-            self.data, self._lines = read_yaml(tidied(text))
+            self.data, self._lines = read_yaml(tidied(text), ignore_tags=True)
         except Unreadable as error:
             raise mistake(name, error.line, str(error)) from error
 

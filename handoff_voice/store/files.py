@@ -15,6 +15,8 @@ from handoff_voice.domain.errors import BadInput
 
 T = TypeVar("T")
 
+LARGEST_TEXT = 400_000_000
+"""Bytes, above every format's own limit: a film named by mistake is not read into memory."""
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if sys.platform == "win32" else ()
 
 
@@ -39,6 +41,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    with suppress(OSError):
+        if path.stat().st_size > LARGEST_TEXT:
+            raise BadInput(f"{path} is over {LARGEST_TEXT // 10**6} MB. Check the path.")
     return decoded(read_bytes(path))
 
 

@@ -18,6 +18,8 @@ from handoff_voice.domain.releases import read_address
 from handoff_voice.store.files import read_text, write_private
 from handoff_voice.store.trouble import needing_room
 
+_BEFORE_VALUE = re.compile(r"^[\w \xa0]*=[ \xa0]*", re.MULTILINE)
+
 
 def _readable_by(read: Callable[[str], object]) -> AfterValidator:
     def check(text: str) -> str:
@@ -118,7 +120,7 @@ def save_setting(path: Path, name: str, value: str | bool | None) -> None:
     import tomlkit
 
     written_settings(path)
-    document = tomlkit.parse(read_text(path) if path.exists() else "format = 1\n")
+    document = tomlkit.parse(_text_of(path) if path.exists() else "format = 1\n")
     if value in (None, ""):
         if document.pop(name, None) is None:
             _check_name(name, "")
@@ -144,11 +146,16 @@ def checked_setting(name: str, value: str | bool | None) -> object:
 def written_settings(path: Path) -> dict[str, Any]:
     """What the file holds, unchecked."""
     try:
-        return tomllib.loads(read_text(path)) if path.exists() else {}
+        return tomllib.loads(_text_of(path)) if path.exists() else {}
     except tomllib.TOMLDecodeError as error:
         raise BadInput(
             f"{path} is not valid TOML: {error}. Write each setting as name = 'value'."
         ) from error
+
+
+def _text_of(path: Path) -> str:
+    """Pasting from a web page brings no-break spaces. Those within a value are kept."""
+    return _BEFORE_VALUE.sub(lambda m: m[0].replace("\N{NO-BREAK SPACE}", " "), read_text(path))
 
 
 def _check_name(name: str, where: str) -> None:

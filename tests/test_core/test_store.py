@@ -112,3 +112,9 @@ def test_mistake_in_the_settings_is_named(tmp_path, text, hint):
     (tmp_path / "s").write_text(text)
     with pytest.raises(BadInput, match=hint):
         load_settings(tmp_path / "s")
+
+
+def test_settings_pasted_with_no_break_spaces_are_read_and_a_value_keeps_its_own(tmp_path):
+    path = tmp_path / "settings.toml"
+    path.write_text("\xa0signature\xa0=\xa0'A\xa0=\xa0B'\n", "utf-8")
+    assert load_settings(path).signature == "A\xa0=\xa0B"
