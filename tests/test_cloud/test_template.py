@@ -6,11 +6,14 @@ import re
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import grimp
 import pytest
 from cfnlint import api as cfn_lint
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from handoff_voice.cloud.deployment import sources
 from handoff_voice.cloud.deployment.policy import policy_for
@@ -89,6 +92,27 @@ def test_the_image_has_the_desktops_versions_and_nothing_for_sound_or_a_screen()
     asked = {line for line in (HERE / "requirements.in").read_text().splitlines() if line[0] != "#"}
     assert asked <= set(image), "run: make lock"
     assert not {"faster-whisper", "onnxruntime", "pystray", "pywebview", "sounddevice"} & set(image)
+
+
+def test_the_image_has_every_library_that_the_runtime_can_import():
+    """The other tests run it in this environment, which has the desktop's libraries too."""
+    own = ("handoff_voice", "scheduler", "speech")
+    graph = grimp.build_graph(
+        *own, include_external_packages=True, exclude_type_checking_imports=True, cache_dir=None
+    )
+    # Connectors are imported by name.
+    waiting = {"handoff_voice.agentcore", *graph.find_descendants("handoff_voice.connectors")}
+    reached = set()
+    while waiting:
+        reached.add(module := waiting.pop())
+        package = module.rpartition(".")[0] or module
+        waiting |= {package, *graph.find_modules_directly_imported_by(module)} - reached
+    libraries = {name for name in reached if "." not in name} - {*own, *sys.stdlib_module_names}
+    makers, image = packages_distributions(), set(pins(HERE / "requirements.txt"))
+    lacking = [x for x in libraries if not image & set(map(canonicalize_name, makers.get(x, [])))]
+
+    assert {"strands", "imapclient"} <= libraries
+    assert lacking == [], "add them to requirements.in, and run: make lock"
 
 
 def test_the_zip_does_not_depend_on_the_system_or_on_what_lies_about(tmp_path, monkeypatch):
