@@ -5,6 +5,13 @@ from playwright.sync_api import expect
 
 from tests.test_console.rig import looks_right, turn_to
 
+# By Handoff itself, in the dialog of engines, and on the Usage page.
+SET_ELSEWHERE = {
+    "format",
+    *("model", "model_url", "recogniser", "voice", "aws_region", "aws_profile"),
+    *("run_cap_usd", "daily_cap_usd"),
+}
+
 
 @pytest.mark.slow
 def test_setting_is_saved_or_refused_in_place_and_the_docs_are_searched(handoff, console):
@@ -21,7 +28,18 @@ def test_setting_is_saved_or_refused_in_place_and_the_docs_are_searched(handoff,
     hours.fill("22:00-07:00")
     hours.press("Enter")
     expect(hours).not_to_have_attribute("aria-invalid", "true")
+    days = page.get_by_label("Days of history")
+    expect(days).to_have_value("90")
+    days.fill("a year")
+    days.press("Enter")
+    expect(page.get_by_text("history_days cannot be 'a year'")).to_be_visible()
+    days.fill("0")
+    days.press("Enter")
+    expect(days).not_to_have_attribute("aria-invalid", "true")
     saved = handoff("settings")
+    assert saved["history_days"] == 0
+    shown = page.locator(".setting [name]").evaluate_all("all => all.map((each) => each.name)")
+    assert set(saved) - set(shown) == SET_ELSEWHERE
     assert (saved["notifications"], saved["quiet_hours"]) == (False, "22:00-07:00")
 
     turn_to(page, "Docs")

@@ -34,6 +34,7 @@ const GROUPS = {
   "This computer": {
     start_at_login: on("Start at login"),
     webhook_port: { label: "Port for webhooks" },
+    history_days: { label: "Days of history", inputmode: "numeric", hint: "Older runs, reports and the text of mail that was dealt with are trimmed. 0 keeps everything." },
     tracing: { label: "OpenTelemetry traces", type: "select", options: [["off", "Off"], ["on", "On, without text"], ["with_text", "On, with the text of mail"]] },
   },
   Updates: {
