@@ -28,6 +28,9 @@ export function describe(label) {
   return { name: `Move ${to}`, offer: `move it ${to}`, offerAll: `move them ${to}`, done: `moved ${to}` };
 }
 
+/** Whether an action has been neither taken back nor lost. */
+export const stands = ({ state }) => ["done", "snoozing", "queued"].includes(state);
+
 /** Options without a letter of their own are numbered, as far as the digits go. */
 export function withKeys(labels) {
   const digits = [..."123456789"];

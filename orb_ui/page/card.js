@@ -1,7 +1,8 @@
 // The decision card: one question of the batch.
 
-import { describe, withKeys } from "./actions.js";
+import { withKeys } from "./actions.js";
 import { byId, element, enter, write } from "./dom.js";
+import { guessOf, isFromAgent, subjectsOf, titleOf } from "./questions.js";
 
 let drawn = { id: null, json: "" };
 
@@ -18,9 +19,8 @@ function optionButton({ label, name, key }, suggestion) {
 
 function drawMessage(question) {
   const name = question.sender_name || question.sender.split("@")[0] || "Unknown sender";
-  const subject = question.subject || "(no subject)";
-  const count = question.decisions.length;
-  const grouped = count > 1;
+  const title = titleOf(question);
+  const grouped = question.decisions.length > 1;
   write("initial", name.match(/[\p{L}\p{N}]/u)?.[0].toUpperCase() ?? "?");
   write("sender-name", name);
   // Anyone can choose any name, so the address is always there too.
@@ -28,33 +28,28 @@ function drawMessage(question) {
   write("mailbox", mailbox === name && !question.mail ? "" : mailbox);
   write("domain", domain);
   byId("from").title = question.sender;
-  write("subject", grouped ? `${count} ${question.mail ? "messages" : "items"} ${question.group || "like this"}` : subject);
-  byId("subject").title = grouped ? "" : subject;
+  write("subject", title);
+  byId("subject").title = grouped ? "" : title;
   write("excerpt", grouped ? "" : question.details || question.excerpt);
   byId("excerpt").classList.toggle("whole", Boolean(question.details));
-
-  const subjects = grouped ? question.subjects.map((text) => text || "(no subject)") : [];
-  if (grouped && count > subjects.length) subjects.push(`and ${count - subjects.length} more`);
-  byId("subjects").replaceChildren(...subjects.map((text) => element("li", text, { dir: "auto" })));
+  byId("subjects").replaceChildren(...subjectsOf(question).map((text) => element("li", text, { dir: "auto" })));
 }
 
-function drawDoubt({ why, confidence, suggestion, decisions }) {
-  const known = Boolean(suggestion) && Number.isFinite(confidence);
-  // Never 100: had it been certain, it would not be asking.
-  const percent = Math.min(99, Math.round(confidence * 100));
-  const guess = suggestion && describe(suggestion)[decisions.length > 1 ? "offerAll" : "offer"];
-  write("why", why);
-  write("sure", known ? `Best guess: ${guess}, ${percent}% sure` : "No guess");
-  byId("confidence").hidden = !known;
-  byId("confidence").style.setProperty("--sure", `${percent}%`);
+function drawDoubt(question) {
+  const { words, percent } = guessOf(question);
+  write("why", question.why);
+  write("sure", words);
+  byId("confidence").hidden = percent === null;
+  byId("confidence").style.setProperty("--sure", `${percent ?? 0}%`);
 }
 
-function drawOptions({ options, suggestion }) {
+function drawOptions(question) {
+  const { options, suggestion } = question;
   const group = byId("options");
   const focused = group.contains(document.activeElement) && document.activeElement.dataset.action;
   const buttons = withKeys(options).map((option) => optionButton(option, suggestion));
   group.replaceChildren(...buttons);
-  const fromAgent = options.includes("answer");
+  const fromAgent = isFromAgent(question);
   group.classList.toggle("roomy", fromAgent || [2, 4].includes(options.length));
   byId("card").classList.toggle("from-agent", fromAgent);
   for (const part of [byId("doubt"), byId("original"), byId("always").parentElement]) part.hidden = fromAgent;

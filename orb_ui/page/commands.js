@@ -1,5 +1,6 @@
 // What the person can do.
 
+import { stands } from "./actions.js";
 import { caption, RECEIPT_PAGE, shown, state, update } from "./state.js";
 import { attempt, endStream, fetchBatch, fetchSettings, fetchView, select, turnTo } from "./sync.js";
 
@@ -27,7 +28,7 @@ export const undoAnswer = () =>
     const answered = new Set(state.answered.flatMap((question) => question.decisions));
     const actions = await attempt("activity", { limit: ACTIONS_LOOKED_BACK });
     if (!actions) return null;
-    const last = actions.find((each) => answered.has(each.decision) && ["done", "snoozing", "queued"].includes(each.state));
+    const last = actions.find((each) => answered.has(each.decision) && stands(each));
     return last ? attempt("undo", { run: last.cause }) : { reply: "There is no answer to take back." };
   });
 

@@ -38,6 +38,8 @@ export function enter(...targets) {
   for (const target of targets) target.animate([from], { duration: 200, easing: "ease-out" });
 }
 
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** Such as "yesterday, 9:30 AM". */
 export function moment(iso) {
   const then = new Date(iso);

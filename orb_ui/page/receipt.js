@@ -1,9 +1,7 @@
 // The receipt: what was done alone, with undo for an item, a rule or a run.
 
 import { describe } from "./actions.js";
-import { byId, element, moment, parent, whenChanged, write } from "./dom.js";
-
-const capital = (text) => text[0].toUpperCase() + text.slice(1);
+import { byId, capital, element, moment, parent, whenChanged, write } from "./dom.js";
 
 function heading(kind, { id, name, at, standing }, armed) {
   const title = parent("h3", [element("bdi", name), kind === "run" && element("span", ` · ${moment(at)}`)]);

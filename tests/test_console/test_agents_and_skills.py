@@ -81,7 +81,7 @@ def test_agent_is_made_and_tried_and_its_write_is_allowed_in_place(handoff, cons
         looks_right(page, "agents-new")
         press(page, "Save")
         expect(page.get_by_role("heading", name="Archivist")).to_be_visible()
-        expect(page.locator(".agent-needs").get_by_role("link", name="Settings")).to_be_visible()
+        expect(page.locator(".caution").get_by_role("link", name="Settings")).to_be_visible()
 
         daemon.call("set_setting", {"name": "model", "value": "anthropic"})
         model.script(

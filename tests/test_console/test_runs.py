@@ -1,6 +1,10 @@
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
+from handoff_voice.domain.runs import Run
+from handoff_voice.store.sqlite import SqliteStore
 from tests.support.model_service import Call, Cut, model_service
 from tests.test_console.rig import looks_right, press
 from tests.test_models.rig import judging
@@ -42,3 +46,9 @@ def test_run_is_opened_followed_to_its_end_and_undone(person, console):
         assert person.inbox() == before
         page.set_viewport_size({"width": 700, "height": 1100})
         looks_right(page, "run-narrow")
+
+        with closing(SqliteStore(person.handoff.home.database)) as store:
+            store.delete(Run, daemon.call("runs")[0]["id"])
+        page.reload()
+        expect(page.get_by_text("There is no record of this run")).to_be_visible()
+        expect(page.locator("li.action")).to_have_count(7)

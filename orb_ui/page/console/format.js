@@ -1,8 +1,7 @@
 // Figures in words.
 
-export { moment } from "../dom.js";
+export { capital, moment } from "../dom.js";
 
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const number = (count) => count.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;

@@ -18,6 +18,9 @@ export function useStyle(path) {
   return styles.get(path);
 }
 
+/** The result of `pending`, once the sheet that it will be drawn with applies too. */
+export const withStyle = async (path, pending) => (await Promise.all([pending, useStyle(path)]))[0];
+
 export function go(page, parameters = {}, { replace = false } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", addressOf(page, parameters));
   return showPage({ focus: !replace });

@@ -44,7 +44,7 @@ const about = ({ prompt, model, tools, skills, workflows, lacks }) =>
       Skills: skills.length ? skills.map((skill, at) => [at > 0 && ", ", link(skill, "skills", { skill })]) : "None",
       "Used by": workflows.join(", ") || "No workflow yet",
     }),
-    lacks && h("p.agent-needs", withFixes(lacks)),
+    lacks && h("p.caution", withFixes(lacks)),
   );
 
 function oneAgent(id) {

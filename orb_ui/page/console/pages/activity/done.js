@@ -1,9 +1,9 @@
 // Actions as rows: what, who decided and why, and the way back.
 
-import { describe } from "../../../actions.js";
+import { describe, stands } from "../../../actions.js";
 import { call } from "../../daemon.js";
 import { capital, moment } from "../../format.js";
-import { link, useStyle } from "../../navigation.js";
+import { link, withStyle } from "../../navigation.js";
 import { badge, button, h, shown } from "../../parts.js";
 import { paged } from "./paged.js";
 
@@ -17,7 +17,7 @@ const STATES = {
   failed: ["Failed", "red"],
 };
 
-export const canUndo = ({ state, action }) => ["done", "snoozing", "queued"].includes(state) && action !== "call";
+const canUndo = (action) => stands(action) && action.action !== "call";
 
 function origins({ at, decided_by, workflow, workflow_name, rule, rule_reading, cause }, inRun) {
   const itsRule = { search: rule_reading, workflow };
@@ -51,7 +51,7 @@ function row(action, inRun) {
 
 /** `wanted()` gives the arguments of `activity`, and `none()` the empty state. */
 export function doneList(wanted, none) {
-  const load = async (page) => (await Promise.all([call("activity", { ...wanted(), ...page }), useStyle("pages/activity/done.css")]))[0];
+  const load = (page) => withStyle("pages/activity/done.css", call("activity", { ...wanted(), ...page }));
   return paged(load, (actions) => {
     const list = h("ul.rows", { "aria-label": "Actions" }, actions.map((action) => row(action, Boolean(wanted().run))));
     // There is no redo, so the keyboard stays with its action and never slips to another's Undo.

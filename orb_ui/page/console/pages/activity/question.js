@@ -1,31 +1,25 @@
 // One question of the waiting card. Once answered it keeps its place and its height.
 
 import { describe } from "../../../actions.js";
+import { guessOf, isFromAgent, subjectsOf, titleOf } from "../../../questions.js";
 import { call } from "../../daemon.js";
-import { counted } from "../../format.js";
 import { field, form } from "../../forms.js";
 import { badge, button, dialog, h, shown, toast } from "../../parts.js";
 
-function message({ sender, sender_name, subject, subjects, decisions, mail, group, details, excerpt, held, options }) {
+function message(question) {
+  const { sender, sender_name, decisions, details, excerpt, held } = question;
   const grouped = decisions.length > 1;
-  const title = grouped ? `${counted(decisions.length, mail ? "message" : "item")} ${group || "like this"}` : subject || "(no subject)";
-  const unlisted = decisions.length - subjects.length;
-  const listed = [...subjects.map((text) => text || "(no subject)"), unlisted > 0 && `and ${unlisted} more`];
+  const title = titleOf(question);
   return [
-    h("div.spread", h(options.includes("answer") ? "h3" : "h3.clipped", { dir: "auto", title }, title), held && badge("Left unasked")),
+    h("div.spread", h(isFromAgent(question) ? "h3" : "h3.clipped", { dir: "auto", title }, title), held && badge("Left unasked")),
     // Anyone can choose any name, so the address is always there too.
     h("p.small.sender", sender_name && sender_name !== sender && h("bdi.clipped", sender_name), h("bdi", sender)),
-    grouped && h("ul.soft", shown(listed).map((text) => h("li.clipped", { dir: "auto" }, text))),
+    grouped && h("ul.soft", subjectsOf(question).map((text) => h("li.clipped", { dir: "auto" }, text))),
     !grouped && (details ? h("pre", details) : excerpt && h("p.excerpt", { dir: "auto" }, excerpt)),
   ];
 }
 
-function doubt({ why, confidence, suggestion, decisions }) {
-  // Never 100: had it been certain, it would not be asking.
-  const sure = Math.min(99, Math.round(confidence * 100));
-  const offer = suggestion && Number.isFinite(confidence) && describe(suggestion)[decisions.length > 1 ? "offerAll" : "offer"];
-  return h("p.small", h("span.guess", offer ? `Best guess: ${offer}, ${sure}% sure.` : "No guess."), " ", h("bdi", why));
-}
+const doubt = (question) => h("p.small", h("span.guess", `${guessOf(question).words}.`), " ", h("bdi", question.why));
 
 /** `isSteady()` says whether the list has stood still for long enough to aim a click at it. */
 export function questionRow(first, { refresh, isSteady }) {
@@ -67,7 +61,7 @@ export function questionRow(first, { refresh, isSteady }) {
 
   function ask(question) {
     Object.assign(row, { question, open: true });
-    const fromAgent = question.options.includes("answer");
+    const fromAgent = isFromAgent(question);
     const always = h("input", { type: "checkbox", role: "switch" });
     const option = (action) =>
       button(describe(action).name, () => change(() => answer(action, always.checked)), { kind: action === question.suggestion ? "suggested" : "" });

@@ -3,7 +3,7 @@
 
 import { call } from "../../daemon.js";
 import { counted, number } from "../../format.js";
-import { useStyle } from "../../navigation.js";
+import { withStyle } from "../../navigation.js";
 import { button, h } from "../../parts.js";
 import { region } from "../../region.js";
 import { questionRow } from "./question.js";
@@ -78,7 +78,7 @@ export function waitingCard({ atOnce = 5 } = {}) {
   }
 
   // The rows have a state of their own, so the same batch may still need drawing.
-  const load = async () => ({ ...(await Promise.all([call("batch"), useStyle("pages/activity/waiting.css")]))[0], ask: ++asks });
+  const load = async () => ({ ...(await withStyle("pages/activity/waiting.css", call("batch"))), ask: ++asks });
   const footer = region(load, draw);
   return h("section.card.waiting", title, list, footer);
 }

@@ -17,7 +17,7 @@ const ENDINGS = { held: ["Held for you", "amber"], failed: ["Failed", "red"] };
 const latest = new Map();
 
 export const modelNeeded = ({ model }) =>
-  model === "none" && h("p.agent-needs", "An agent needs a hosted model, and none is chosen. Choose one in ", link("Settings", "settings"), ".");
+  model === "none" && h("p.caution", "An agent needs a hosted model, and none is chosen. Choose one in ", link("Settings", "settings"), ".");
 
 function step({ kind, name, arguments: sent, text, ending, ms, input_tokens, output_tokens, usd: cost }) {
   const isTurn = kind === "model";

@@ -4,7 +4,7 @@ import { describe } from "../../../actions.js";
 import { call } from "../../daemon.js";
 import { withFixes } from "../../fixes.js";
 import { capital, counted, duration, number, usd } from "../../format.js";
-import { link, useStyle } from "../../navigation.js";
+import { link, withStyle } from "../../navigation.js";
 import { badge, button, card, confirm, empty, h, table } from "../../parts.js";
 import { region } from "../../region.js";
 import { doneList } from "../activity/done.js";
@@ -75,6 +75,15 @@ function draw(run) {
   ];
 }
 
+/** An action outlasts its run, and still links to it. */
+function unlessGone(error) {
+  if (!error.message.startsWith("There is no run ")) throw error;
+  return null;
+}
+
+const gone = () =>
+  card(null, empty("There is no record of this run", ["Old runs are trimmed after the days of history in ", link("Settings", "settings"), ". Their actions are kept."]));
+
 /** Live, for any page. */
 export function runInspector(runId) {
   async function undoAll() {
@@ -84,10 +93,10 @@ export function runInspector(runId) {
   const all = button("Undo it all", undoAll, { hidden: true });
   const did = card(["What it did alone", all], doneList(() => ({ run: runId }), () => h("p.soft", "Nothing.")));
   did.hidden = true;
-  const load = async () => (await Promise.all([call("inspect_run", { run: runId }), useStyle("pages/runs/waterfall.css")]))[0];
+  const load = () => withStyle("pages/runs/waterfall.css", call("inspect_run", { run: runId }).catch(unlessGone));
   const reveal = (run) => {
-    [did.hidden, all.hidden] = [false, !run.handled];
-    return draw(run);
+    [did.hidden, all.hidden] = [false, !run?.handled];
+    return run ? draw(run) : gone();
   };
   return h("div.stack", region(load, reveal, { on: ["changed", "run", "node", "tool"] }), did);
 }

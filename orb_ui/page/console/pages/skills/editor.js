@@ -102,7 +102,7 @@ export function oneSkill(name) {
     const used = skill.agents.length ? `Used by ${skill.agents.join(", ")}.` : ["No agent uses it yet. Give it to one under ", link("Agents", "agents"), "."];
     return [
       h("p.soft", `Version ${skill.version}. `, used),
-      skill.left_out.length > 0 && h("p.left-out", `Left out: ${skill.left_out.join(", ")}. Handoff keeps only this text, and never runs a skill's scripts.`),
+      skill.left_out.length > 0 && h("p.caution", `Left out: ${skill.left_out.join(", ")}. Handoff keeps only this text, and never runs a skill's scripts.`),
     ];
   }
   const exported = button("Export", async () => download("SKILL.md", (await load()).text));

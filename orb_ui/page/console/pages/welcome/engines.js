@@ -2,7 +2,7 @@
 
 import { call } from "../../daemon.js";
 import { field, form } from "../../forms.js";
-import { useStyle } from "../../navigation.js";
+import { withStyle } from "../../navigation.js";
 import { badge, button, h } from "../../parts.js";
 import { region } from "../../region.js";
 import { accountFields } from "./engine_accounts.js";
@@ -125,6 +125,6 @@ function draw(now, { onSaved, verb, slot }) {
 
 /** `onSaved(checks)` is called once every chosen service has worked. The form's button goes in `slot`, if given. */
 export function enginesForm({ onSaved, verb = "Save", slot } = {}) {
-  const load = async () => (await Promise.all([call("engines"), useStyle("pages/welcome/engines.css")]))[0];
+  const load = () => withStyle("pages/welcome/engines.css", call("engines"));
   return region(load, (now) => draw(now, { onSaved, verb, slot }), { on: [] });
 }

@@ -3,24 +3,16 @@
 import { call, listen } from "../../daemon.js";
 import { withFixes } from "../../fixes.js";
 import { counted, moment } from "../../format.js";
-import { field } from "../../forms.js";
-import { button, card, h, shown, toast } from "../../parts.js";
+import { button, card, h, shown } from "../../parts.js";
 import { region } from "../../region.js";
 import { waitingCard } from "../activity/waiting.js";
+import { liveSwitch } from "../connections/controls.js";
 import { saying } from "./chore.js";
 import { keepQuiet } from "./spell.js";
 
 const NODES = { trigger: "Fetching what is new…", executor: "Judging each one…", completer: "Finishing…" };
 
-function offer(name, label, hint, settings) {
-  async function save({ target }) {
-    await call("set_setting", { name, value: target.checked }).catch((error) => {
-      target.checked = !target.checked;
-      toast(error.message, { failure: true });
-    });
-  }
-  return field(label, name, { type: "switch", hint, value: settings[name], onchange: save });
-}
+const offer = (name, label, hint, settings) => liveSwitch(label, settings[name], (value) => call("set_setting", { name, value }), { hint });
 
 const offers = (settings) => [
   offer("start_at_login", "Start when I log in", "Chores run only while Handoff does. It waits in the tray.", settings),
