@@ -12,6 +12,7 @@ import httpx2
 
 from handoff_voice.connectors.access import Access
 from handoff_voice.connectors.api import Api, stated_wait
+from handoff_voice.connectors.excerpts import visible
 from handoff_voice.connectors.protocol import Task
 from handoff_voice.connectors.ticket_wording import Wording, signature
 from handoff_voice.connectors.tracking import Post, SharedTracker
@@ -218,8 +219,7 @@ def _errors(response: httpx2.Response) -> tuple[set[str], str]:
     except (ValueError, LookupError, TypeError, AttributeError):
         return set(), ""
     kinds = {str(it.get(field)) for it in details for field in ("type", "code")}
-    words = "".join(filter(str.isprintable, " ".join(said.split())))
-    return {kind.lower().replace("_", " ") for kind in kinds}, words[:200].rstrip(".")
+    return {kind.lower().replace("_", " ") for kind in kinds}, visible(said)[:200].rstrip(".")
 
 
 def _wait(response: httpx2.Response) -> float | None:

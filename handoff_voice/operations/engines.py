@@ -80,7 +80,8 @@ def choose_engines(context: Context, request: ChooseEngines) -> Chosen:
     changes, secrets = _changes(context, request), PendingSecrets(context.secrets)
     wanted = checked_settings(context.settings.model_dump() | changes)
     _refuse_overridden(wanted, changes)
-    if _host(wanted.model_url) != _host(context.settings.model_url) and context.settings.model_url:
+    old_url = context.settings.model_url
+    if moves := bool(old_url) and _host(wanted.model_url) != _host(old_url):
         # One server's key is not shown to another.
         secrets.delete("openai")
     for provider, key in request.keys.items():
@@ -89,9 +90,16 @@ def choose_engines(context: Context, request: ChooseEngines) -> Chosen:
     if any(check.status == "failed" for check in checks):
         return Chosen(saved=False, checks=checks)
     with context.home.lock("settings"):
+        file, now = context.home.settings_file, engines(context, Nothing())
+        # First what keeps a crash from sending speech, or a key, where it was not meant to go.
+        save_setting(file, "recogniser", now.recogniser)
+        save_setting(file, "voice", now.voice)
+        if moves:
+            context.secrets.delete("openai")
+            save_setting(file, "model_url", wanted.model_url)
         secrets.commit()
         for name, value in changes.items():
-            save_setting(context.home.settings_file, name, value)
+            save_setting(file, name, value)
     context.emit(SettingsChanged())
     return Chosen(saved=True, checks=checks)
 

@@ -192,6 +192,11 @@ def _keep(context: Context, connection: Connection, secrets: dict[str, str]) -> 
     if known and (known.command, known.url) == (connection.command, connection.url):
         marked = tuple(dict.fromkeys([*known.read_only, *connection.read_only]))
         connection = connection.but(read_only=marked, gated=known.gated)
+    if known and _addresses(known) != _addresses(connection):
+        # In this order, a crash leaves neither server's secret beside the other's address.
+        for name in known.secret_names:
+            context.secrets.delete(name)
+        context.store.put(connection)
     for name, value in secrets.items():
         context.secrets.set(name, value)
     context.store.put(connection)
@@ -203,6 +208,10 @@ def _keep(context: Context, connection: Connection, secrets: dict[str, str]) -> 
         if notice and connection.id in notice.text.lower():
             resolve(context, notice.id)
     context.emit(Changed())
+
+
+def _addresses(connection: Connection) -> tuple[object, ...]:
+    return connection.command, connection.url, connection.api
 
 
 def _checked_token(given: SecretStr) -> str:

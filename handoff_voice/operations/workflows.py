@@ -137,6 +137,8 @@ def remove_workflow(context: Context, request: Named) -> WorkflowView:
     view = view_of(context, workflow)
     with context.home.lock(f"run-{workflow.id}"):
         check_not_in_cloud(context, workflow.id)
+        # First, so that one that is half removed does not run without its rules.
+        update(store, Workflow, workflow.id, lambda old: old.but(active=False))
         for state in ("new", "pending", "held"):
             for decision in store.find(Decision, state=state, workflow=workflow.id):
                 store.delete(Decision, decision.id)

@@ -13,6 +13,7 @@ from strands.tools.executors import SequentialToolExecutor
 from strands.tools.tools import PythonAgentTool
 from strands.types.tools import ToolResult, ToolResultContent, ToolSpec, ToolUse
 
+from handoff_voice.connectors.excerpts import visible
 from handoff_voice.domain.actions import LEAVE, Action
 from handoff_voice.domain.items import Item
 from handoff_voice.domain.timelines import Stopwatch
@@ -144,8 +145,7 @@ def _ask(why: str) -> Ruling:
 
 
 def _one_line(given: object) -> str:
-    words = given.split() if isinstance(given, str) else []
-    return "".join(filter(str.isprintable, " ".join(words)))[:_LONGEST_REASON]
+    return visible(given)[:_LONGEST_REASON] if isinstance(given, str) else ""
 
 
 def _confidence(given: object) -> float | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from handoff_voice.connectors.excerpts import visible
 from handoff_voice.connectors.protocol import Outcome, Outlet, Task
 from handoff_voice.connectors.registry import open_outlet
 from handoff_voice.connectors.stamps import stamp, unstamp
@@ -92,7 +93,7 @@ class Reports:
         said = complete_if_possible(
             self._context, "summary", _INSTRUCTIONS, json.dumps(shown), run=run
         )
-        return "".join(filter(str.isprintable, " ".join((said or "").split())))[:_LONGEST_SUMMARY]
+        return visible(said or "")[:_LONGEST_SUMMARY]
 
     def _deliver(self, report: Report, *, retry: bool) -> str:
         """Returns where it went. One that is refused there becomes a notification."""

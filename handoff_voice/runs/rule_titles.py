@@ -2,6 +2,7 @@
 
 import json
 
+from handoff_voice.connectors.excerpts import visible
 from handoff_voice.domain.rules import Rule
 from handoff_voice.runs.context import Context
 from handoff_voice.runs.providers import complete_if_possible
@@ -33,6 +34,6 @@ def title_rules(context: Context) -> None:
     with context.home.lock("rules"):
         for rule in context.store.get_many(Rule, entries).values():
             given = titles.get(rule.id)
-            words = " ".join(given.split()) if isinstance(given, str) else ""
+            words = visible(given) if isinstance(given, str) else ""
             # An empty title is kept too, so that it is not paid for again.
-            context.store.put(rule.but(title="".join(filter(str.isprintable, words))[:_LONGEST]))
+            context.store.put(rule.but(title=words[:_LONGEST]))
