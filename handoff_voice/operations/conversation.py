@@ -1,6 +1,5 @@
 """A turn of conversation, spoken or typed: an answer, a correction or an aside."""
 
-import re
 from dataclasses import replace
 from datetime import datetime
 
@@ -11,7 +10,7 @@ from handoff_voice.domain.asking import AGENTS
 from handoff_voice.domain.base import Value
 from handoff_voice.domain.decisions import Decision
 from handoff_voice.domain.entries import Entry
-from handoff_voice.domain.errors import BadInput, HandoffError
+from handoff_voice.domain.errors import BadInput
 from handoff_voice.domain.events import Changed, Reply
 from handoff_voice.domain.intents import Intent
 from handoff_voice.operations.activity import undo_decision
@@ -29,22 +28,13 @@ from handoff_voice.operations.place import (
 )
 from handoff_voice.operations.registry import perform
 from handoff_voice.operations.responses import CARRIED, Response, Turn, respond
+from handoff_voice.operations.second_thoughts import may_correct, taken_back
 from handoff_voice.operations.transcript import record
-from handoff_voice.runs.answering import undo_entries
 from handoff_voice.runs.context import Context
 from handoff_voice.runs.questions import pending_questions
 
-_FILLER = r"(?:(?:oh|um+|uh+|er+|ah|hm+)\W+)*"
-_SECOND_THOUGHT = re.compile(
-    rf"\W*{_FILLER}(no\W+wait|wait\W+no|i meant|scratch that|oops|on second thought)", re.IGNORECASE
-)
-_HESITATION = re.compile(
-    rf"\W*{_FILLER}(no|wait|actually|sorry|hang on|hold on|i mean|don'?t|do not)\b", re.IGNORECASE
-)
 _ON_SCREEN = "What should I do with the one on screen?"
 _LOOKED_AT = 1000
-_LONGEST_HESITATION = 5
-"""In words. Longer speech that is not understood takes nothing back."""
 
 
 class Prompt(Value):
@@ -136,7 +126,7 @@ def answer(context: Context, request: Answer) -> Said:
 
 def say(context: Context, request: Say) -> Said:
     text, place, intent = request.text.strip(), load_place(context), understand(request.text)
-    if not _may_correct(request, place):
+    if not may_correct(request.text, place, amends=request.amends):
         about, named = _subject(context, request, place)[0], request.decision
         own = hear_own_words(
             context, text, intent, place, about, named=named, amends=request.amends
@@ -145,7 +135,9 @@ def say(context: Context, request: Say) -> Said:
             # What is only read back may have come from a television.
             return _conclude(context, text, None if own.heard else "dictate", own, spoken=True)
     offered = place.draft and not (intent and intent.name == "decide")
-    if not offered and (corrected := _taken_back(context, request, place, intent)):
+    if not offered and (
+        corrected := taken_back(context, request.text, intent, place, amends=request.amends)
+    ):
         is_for_agent = corrected[0].item.takes(ANSWER)
         if intent and intent.name == "decide" and (not is_for_agent or is_command(text, intent)):
             response = respond(Turn(context, intent, corrected, place, spoken=request.spoken))
@@ -249,44 +241,6 @@ def _first_decision(context: Context) -> list[Decision]:
     if questions := pending_questions(context):
         return questions[0][:1]
     return context.store.find(Decision, state="held", newest_first=True, limit=1)
-
-
-def _taken_back(
-    context: Context, request: Say, place: Place, intent: Intent | None
-) -> list[Decision]:
-    """Undoes the last answer if this corrects it, and returns what that reopened."""
-    if not _may_correct(request, place):
-        return []
-    entries = context.store.find(Entry, cause=place.answer, newest_first=True)
-    # Any words can answer an agent, so any can correct that answer.
-    was_free = any(entry.action == ANSWER for entry in entries)
-    is_free = was_free and (request.amends or bool(_SECOND_THOUGHT.match(request.text)))
-    if not _corrects(request.text, intent, is_free=is_free):
-        return []
-    undone = undo_entries(context, entries, ask_again=True)
-    if kept := [entry for entry in undone if entry.stands and entry.action.needs_words]:
-        raise HandoffError(kept[0].detail)
-    return still_open(context, tuple(entry.decision for entry in reversed(undone)))
-
-
-def _may_correct(request: Say, place: Place) -> bool:
-    hesitates = _HESITATION.match(request.text) and (request.amends or not place.decisions)
-    return bool(place.answer and (_SECOND_THOUGHT.match(request.text) or hesitates))
-
-
-def _corrects(text: str, intent: Intent | None, *, is_free: bool) -> bool:
-    if intent is None:
-        return is_free or not (len(text.split()) > _LONGEST_HESITATION or _is_request(text))
-    if is_free and intent.name in ("yes", "select"):
-        return True
-    return intent.name in ("decide", "no") and not (intent.position or intent.everything)
-
-
-def _is_request(text: str) -> bool:
-    """As "don't run until Monday" is, which only starts like a second thought."""
-    from handoff_voice.assistant.requests import read_requests
-
-    return any(not request.corrects for request in read_requests(text))
 
 
 def _conclude(
