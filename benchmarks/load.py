@@ -2,8 +2,9 @@
 
     python -m benchmarks.load FOLDER_OF_MESSAGES [SIZE...]
 
-During each run, "Archive it" is said into a virtual microphone every 20 s, about a message in the
-same mailbox, and then taken back. The sizes are 10,000 and 100,000 unless given.
+Each size is timed in silence. The last is then run again while "Archive it" is said into a virtual
+microphone every 20 s, about a message in the same mailbox, and taken back. The sizes are 10,000 and
+100,000 unless given.
 """
 
 import statistics
@@ -34,8 +35,8 @@ class Measured(NamedTuple):
     """The daemon and its worker."""
     with_speech: float
     replies: list[float]
-    afterwards: float
-    """The wait for a reply once the run's own questions are there."""
+    before: float
+    """The wait for a reply with no run under way."""
     accounted: bool
 
 
@@ -71,7 +72,7 @@ def spoken_answer(daemon: Any, sound: Any, decision: str) -> float:
     return waited
 
 
-def measure(server: Any, sound: Any, raws: list[bytes], folder: Path) -> Measured:
+def measure(server: Any, sound: Any, raws: list[bytes], folder: Path, *, talking: bool) -> Measured:
     inbox = support("inbox").Inbox(server, folder, sound.env)
     inbox.letter("Hello")
     workflow = inbox.handoff.build()["workflow"]["id"]
@@ -83,7 +84,8 @@ def measure(server: Any, sound: Any, raws: list[bytes], folder: Path) -> Measure
     over = threading.Event()
     replies: list[float] = []
     with inbox.handoff.daemon() as daemon, ThreadPoolExecutor() as pool:
-        spoken_answer(daemon, sound, decision)
+        # The first answer also loads the models.
+        before = [spoken_answer(daemon, sound, decision) for _ in range(2)][-1] if talking else 0
 
         def timed_run() -> tuple[float, Any]:
             began = time.monotonic()
@@ -93,9 +95,8 @@ def measure(server: Any, sound: Any, raws: list[bytes], folder: Path) -> Measure
         memory = pool.submit(peaks, daemon.python, over)
         running: Future[tuple[float, Any]] = pool.submit(timed_run)
         try:
-            while not wait([running], _BETWEEN_COMMANDS / (1 if replies else 2)).done:
+            while not wait([running], _BETWEEN_COMMANDS if talking else None).done:
                 replies.append(spoken_answer(daemon, sound, decision))
-            afterwards = spoken_answer(daemon, sound, decision)
         finally:
             over.set()
     seconds, run = running.result()
@@ -104,32 +105,39 @@ def measure(server: Any, sound: Any, raws: list[bytes], folder: Path) -> Measure
         kept = sum(client.folder_status(name)[b"MESSAGES"] for name in ("INBOX", "Archive"))
     accounted = run["error"] is None and run["items"] + 1 == judged == kept == len(raws) + 1
     print({name: run[name] for name in ("items", "handled", "asked", "held", "error")})
-    return Measured(seconds, *memory.result(), replies, afterwards, accounted)
+    return Measured(seconds, *memory.result(), replies, before, accounted)
 
 
 def main() -> None:
     import_module("tests.conftest")  # Keeps everything on loopback.
     folder, sizes = Path(sys.argv[1]), [int(size) for size in sys.argv[2:]] or _SIZES
-    results, holds = {}, True
-    with support("dovecot").dovecot() as server, support("sound").sound_server() as sound:
-        for size in sizes:
-            with tempfile.TemporaryDirectory() as state:
-                it = results[size] = measure(server, sound, sample(folder, size), Path(state))
-            waits = it.replies or [float("nan")]
+    quiet: dict[int, float] = {}
+    holds = True
+    for size, talking in [*((size, False) for size in sizes), (sizes[-1], True)]:
+        with (
+            support("dovecot").dovecot() as server,
+            support("sound").sound_server() as sound,
+            tempfile.TemporaryDirectory() as state,
+        ):
+            it = measure(server, sound, sample(folder, size), Path(state), talking=talking)
+        accounted = "all accounted for" if it.accounted else "NOT ALL accounted for"
+        print(f"{size} messages: {it.seconds:.1f} s, {it.megabytes:.0f} MB, {accounted}")
+        holds = holds and it.accounted and it.megabytes < _MOST_MEGABYTES
+        if talking and it.replies:
             print(
-                f"{size} messages: {it.seconds:.1f} s,"
-                f" {'all' if it.accounted else 'NOT ALL'} accounted for",
-                f"{it.megabytes:.0f} MB, and {it.with_speech:.0f} MB with the speech processes",
-                f"{len(it.replies)} spoken answers meanwhile: median"
-                f" {statistics.median(waits):.2f} s, longest {max(waits):.2f} s;"
-                f" afterwards {it.afterwards:.2f} s",
-                sep="\n  ",
-                flush=True,
+                f"  {it.seconds / quiet[size]:.1f} times the time in silence",
+                f"  {it.with_speech:.0f} MB with the speech processes",
+                f"  {len(it.replies)} spoken answers: median {statistics.median(it.replies):.2f} s,"
+                f" longest {max(it.replies):.2f} s; {it.before:.2f} s before the run",
+                sep="\n",
             )
-            holds = holds and it.accounted and it.megabytes < _MOST_MEGABYTES
-            if tenth := results.get(size // 10):
-                print(f"  {it.seconds / tenth.seconds:.1f} times the time of {size // 10}")
-                holds = holds and it.seconds <= _MOST_RATIO * tenth.seconds
+        elif talking:
+            sys.exit("The run ended before anything was said. Give a larger size.")
+        else:
+            quiet[size] = it.seconds
+            if tenth := quiet.get(size // 10):
+                print(f"  {it.seconds / tenth:.1f} times the time of {size // 10}")
+                holds = holds and it.seconds <= _MOST_RATIO * tenth
     sys.exit(not holds)
 
 

@@ -41,8 +41,8 @@ Json = dict[str, Any]
 _TENDING = timedelta(minutes=5)
 _CLOSING_DELAY = 3.0
 """Closing a run starts a process, which should not compete with the reply to the last answer."""
-_HOUSEKEEPING_DELAY = 60.0
-"""After starting or waking, the runs that are owed come first."""
+_HOUSEKEEPING_DELAY, _HOUSEKEEPING_DELAYS = 60.0, 30
+"""Runs come first, after starting or waking too. But a daemon that is never idle is backed up."""
 _SHORTEST_TURN = timedelta(seconds=0.7)
 """From the start of a spoken word until it has been recognised."""
 _THREADS = 32
@@ -241,7 +241,10 @@ class Service:
         return min(filter(None, [upcoming, look, self._tended + _TENDING]))
 
     async def _keep_house(self) -> None:
-        await asyncio.sleep(_HOUSEKEEPING_DELAY)
+        for _ in range(_HOUSEKEEPING_DELAYS):
+            await asyncio.sleep(_HOUSEKEEPING_DELAY)
+            if not self._at_work:
+                break
         await self._unattended("housekeep", {})
 
     def _tell_of_store(self, text: str | None) -> None:

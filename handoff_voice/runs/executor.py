@@ -31,6 +31,8 @@ from handoff_voice.store.doubt import Doubt, warned
 
 _MAIL_CHUNK, _OTHER_CHUNK = 500, 10_000
 """A chunk's reported items make one report, so a digest is not cut up."""
+_FEW_CHUNKS, _LARGEST_MAIL_CHUNK = 20, 5_000
+"""A move can cost the server time in proportion to the whole inbox, so a backlog takes few."""
 
 
 class Executor:
@@ -44,18 +46,22 @@ class Executor:
         self._doubt = Doubt(self._context.store, self._workflow)
 
     async def judge_new_items(self) -> None:
+        store = self._context.store
         with kept_judge(self._context, self._workflow) as judge:
             for account, source in self._progress.reachable():
                 with self._progress.surviving(account):
-                    while chunk := self._context.store.find(
-                        Decision,
-                        state="new",
-                        workflow=self._workflow.id,
-                        account=account.id,
-                        limit=_MAIL_CHUNK if account.is_mailbox else _OTHER_CHUNK,
-                    ):
+                    new = {"state": "new", "workflow": self._workflow.id, "account": account.id}
+                    size = self._chunk_size(account, store.count(Decision, **new))
+                    while chunk := store.find(Decision, limit=size, newest_first=False, **new):
                         self._act(account, source, *await self._judge(judge, chunk))
         end_run(self._context, self._progress.run.id)
+
+    def _chunk_size(self, account: Account, backlog: int) -> int:
+        if not account.is_mailbox:
+            return _OTHER_CHUNK
+        # What a hosted model has judged is paid for, and should soon be stored.
+        largest = _MAIL_CHUNK if self._hosted else _LARGEST_MAIL_CHUNK
+        return min(max(_MAIL_CHUNK, backlog // _FEW_CHUNKS), largest)
 
     async def _judge(
         self, judge: Judge, chunk: Sequence[Decision]

@@ -48,14 +48,14 @@ class ImapBacklog:
             self._since = None
         self.older = len(left_out)
         self._left_out = uids.pack(left_out)
-        self._todo = _uids(self.waiting)
+        self._todo = uids.Dwindling(_uids(self.waiting))
 
     def advance(self, read: Sequence[Entry]) -> str:
-        self._todo -= _uids(read)
+        self._todo.remove(_uids(read))
         return stamp(
             validity=self._validity,
             last=self._last,
-            todo=uids.pack(self._todo),
+            todo=self._todo.packed,
             older=self._left_out,
             since=self._since,
         )

@@ -6,6 +6,7 @@ from typing import TypeVar
 _Each = TypeVar("_Each")
 # Keeps a command under the 8,000 characters that servers are asked to accept.
 _PER_COMMAND = 700
+_BLOCK = 4096
 
 
 def batches(many: Sequence[_Each]) -> Iterator[Sequence[_Each]]:
@@ -21,6 +22,25 @@ def pack(uids: Iterable[int]) -> str:
         else:
             runs.append([uid, uid])
     return ",".join(str(low) if low == high else f"{low}:{high}" for low, high in runs)
+
+
+class Dwindling:
+    """A large set that is packed again after each few removals, without going over all of it."""
+
+    def __init__(self, uids: Iterable[int]) -> None:
+        self._blocks: dict[int, set[int]] = {}
+        for uid in sorted(uids):
+            self._blocks.setdefault(uid // _BLOCK, set()).add(uid)
+        self._packed = {number: pack(block) for number, block in self._blocks.items()}
+
+    def remove(self, uids: set[int]) -> None:
+        for number in {uid // _BLOCK for uid in uids} & self._blocks.keys():
+            self._blocks[number] -= uids
+            self._packed[number] = pack(self._blocks[number])
+
+    @property
+    def packed(self) -> str:
+        return ",".join(filter(None, self._packed.values()))
 
 
 def unpack(text: str) -> list[int]:
