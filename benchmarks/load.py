@@ -1,10 +1,13 @@
 """The daemon at work on a very large inbox, while a person talks to it.
 
-    python -m benchmarks.load FOLDER_OF_MESSAGES [SIZE...]
+    python -m benchmarks.load FOLDER_OF_MESSAGES [--on-disk] [SIZE...]
 
 Each size is timed in silence. The last is then run again while "Archive it" is said into a virtual
 microphone every 20 s, about a message in the same mailbox, and taken back. The sizes are 10,000 and
 100,000 unless given.
+
+Dovecot's mail is kept in memory unless --on-disk is given. Otherwise the small mailbox is read from
+the system's cache and the large one may not be. Handoff's own files are always on disk.
 """
 
 import statistics
@@ -110,16 +113,19 @@ def measure(server: Any, sound: Any, raws: list[bytes], folder: Path, *, talking
 
 def main() -> None:
     import_module("tests.conftest")  # Keeps everything on loopback.
-    folder, sizes = Path(sys.argv[1]), [int(size) for size in sys.argv[2:]] or _SIZES
+    folder, *words = sys.argv[1:]
+    sizes = [int(word) for word in words if word != "--on-disk"] or _SIZES
+    disk = tempfile.gettempdir()
+    tempfile.tempdir = disk if "--on-disk" in words else "/dev/shm"
     quiet: dict[int, float] = {}
     holds = True
     for size, talking in [*((size, False) for size in sizes), (sizes[-1], True)]:
         with (
             support("dovecot").dovecot() as server,
             support("sound").sound_server() as sound,
-            tempfile.TemporaryDirectory() as state,
+            tempfile.TemporaryDirectory(dir=disk) as state,
         ):
-            it = measure(server, sound, sample(folder, size), Path(state), talking=talking)
+            it = measure(server, sound, sample(Path(folder), size), Path(state), talking=talking)
         accounted = "all accounted for" if it.accounted else "NOT ALL accounted for"
         print(f"{size} messages: {it.seconds:.1f} s, {it.megabytes:.0f} MB, {accounted}")
         holds = holds and it.accounted and it.megabytes < _MOST_MEGABYTES
