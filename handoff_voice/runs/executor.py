@@ -7,6 +7,7 @@ it leaves unjudged goes back to the local judge. Each item is ruled on once.
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from itertools import islice
 
 from handoff_voice.connectors.protocol import Source
 from handoff_voice.domain.accounts import Account
@@ -97,8 +98,10 @@ class Executor:
         return decision.but(item=decision.item.but(hint=hint.but(approved=False)))
 
     async def _judge_locally(self, gate: Gate, judge: Judge, items: Mapping[str, Item]) -> None:
-        if items:
-            await gate.hear(EmbeddedModel(judge, items), items, "", "Judge the new items.")
+        # The judge remembers only so many opinions, and the gate asks for each again.
+        rest = iter(items.items())
+        while some := dict(islice(rest, _MAIL_CHUNK)):
+            await gate.hear(EmbeddedModel(judge, some), some, "", "Judge the new items.")
 
     def _settled_locally(self, judge: Judge, items: Mapping[str, Item]) -> dict[str, Item]:
         # A ruling changes the judge's counts, so a copy is asked.
