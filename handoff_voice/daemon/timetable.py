@@ -9,7 +9,7 @@ from typing import Any
 
 import scheduler
 from handoff_voice.domain.errors import HandoffError, Unavailable
-from handoff_voice.domain.runs import Cause
+from handoff_voice.domain.runs import Cause, Run
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
 from handoff_voice.runs.cut_off import close_cut_off, cut_off_runs
@@ -33,6 +33,8 @@ _LONGEST_RETRY = timedelta(minutes=15)
 _QUIET_ATTEMPTS = 6
 """About eight minutes for the network and the keyring to come up after waking. Attempts are
 counted, not minutes, so that closing the lid again does not use them up."""
+_GLANCE = timedelta(seconds=2)
+"""At a run whose process outlived the last daemon, and tells this one nothing."""
 _RUNS_AT_ONCE = 4
 """After a long sleep every workflow is due, and each run's process holds over 100 MB."""
 
@@ -54,6 +56,7 @@ class Timetable:
         self._setbacks: dict[str, _Setback] = {}
         self._places = asyncio.Semaphore(_RUNS_AT_ONCE)
         self._prompted: dict[str, Cause] = {}
+        self._inherited: set[str] = set()
 
     def mail_arrived(self, account: str) -> None:
         for workflow in self._context.store.find(Workflow):
@@ -68,8 +71,10 @@ class Timetable:
 
     async def tick(self, now: datetime) -> datetime | None:
         self._take_over_cut_off_runs(now)
-        times = []
+        times: list[datetime | None] = []
         for workflow in self._context.store.find(Workflow):
+            if workflow.id not in self._inherited and not self._inherit(workflow, now):
+                times.append(now + _GLANCE)
             idle = workflow.active and workflow.id not in self._running
             if idle and self._context.owns(workflow.id):
                 try:
@@ -93,6 +98,19 @@ class Timetable:
             elif workflow and run.cause != "schedule":  # An occurrence is still owed.
                 self._prompted.setdefault(workflow.id, run.cause)
             close_cut_off(self._context, run)
+
+    def _inherit(self, workflow: Workflow, now: datetime) -> bool:
+        """Takes on the retry that the last daemon owed. False while its run goes on."""
+        if workflow.active and not workflow.is_paused(now) and self._context.owns(workflow.id):
+            for run in self._context.store.find(
+                Run, workflow=workflow.id, newest_first=True, limit=1
+            ):
+                if run.status == "running":
+                    return False
+                if run.error and run.retryable and run.cause != "schedule":
+                    self._prompted.setdefault(workflow.id, run.cause)
+        self._inherited.add(workflow.id)
+        return True
 
     def _consider(self, workflow: Workflow, now: datetime) -> datetime | None:
         """Starts it if it is due. Returns when to look at it again."""

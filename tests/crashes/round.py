@@ -78,7 +78,11 @@ class Round(ExitStack):
     def finish(self):
         """Every breach, once a daemon has been left alone to recover."""
         self._ensure_daemon()
-        wait_until(lambda: not self._unfinished(), "the daemon has finished what was cut off")
+        try:
+            wait_until(lambda: not self._unfinished(), "the daemon has finished what was cut off")
+        except AssertionError as error:
+            last = self._store.find(Run, newest_first=True, limit=2)
+            return [f"{error}, after {[(run.status, run.error) for run in last]}", *self.breaches()]
         # A request that was cut off before its run began was never confirmed.
         if self._store.count(Decision) < len(self.told.mail):
             self._client.call("run", {"workflow": WORKFLOW})

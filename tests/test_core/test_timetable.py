@@ -152,6 +152,18 @@ def test_run_that_was_cut_off_is_taken_over_or_told_of(handoff, active, runs, no
     assert laptop.context.store.get(Run, "r").status == "failed"
 
 
+@pytest.mark.parametrize(("outcome", "runs"), [(OFFLINE, 1), ({"error": None}, 0)])
+def test_run_that_outlived_the_last_daemon_is_retried_if_it_fails(laptop, outcome, runs):
+    laptop.context.store.put(run := Run(id="r", workflow="w", started=MONDAY))
+    with laptop.context.home.lock("run-w"):
+        assert asyncio.run(laptop.timetable.tick(MONDAY)) < MONDAY + timedelta(minutes=1)
+    laptop.context.store.put(run.but(**outcome).completed())
+
+    laptop.awake(minutes=30)
+
+    assert len(laptop.runs) == runs
+
+
 def test_expired_sign_in_is_reported_at_once_and_not_hammered(laptop):
     laptop.outcome = {"error": "Sign in again.", "retryable": False}
     laptop.awake(hours=12)
