@@ -23,6 +23,7 @@ from handoff_voice.domain.notes import Memo
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs import queueing
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import run_lock
 from handoff_voice.runs.notices import report
 from handoff_voice.store.protocol import update
 from handoff_voice.store.workspaces import WorkspaceStore, secret_name_in
@@ -30,7 +31,7 @@ from handoff_voice.store.workspaces import WorkspaceStore, secret_name_in
 
 def pull(context: Context, cloud: Cloud, id: str, *, keep_copy: bool = False) -> None:
     table = cloud.table
-    with table.lease(f"run-{id}", patience=PATIENCE):
+    with table.lease(run_lock(id), patience=PATIENCE):
         there = table.get(Placement, id)
         if there is None or there != context.store.get(Placement, id):
             raise BadInput(f"{id} has just left the cloud. See: handoff cloud status")
@@ -42,7 +43,7 @@ def pull(context: Context, cloud: Cloud, id: str, *, keep_copy: bool = False) ->
 
 def finish_pull(context: Context, cloud: Cloud, id: str, *, keep_copy: bool = False) -> None:
     store, table = context.store, cloud.table
-    with table.lease(f"run-{id}", patience=PATIENCE):
+    with table.lease(run_lock(id), patience=PATIENCE):
         collect(context, cloud, id)
         merge_rules(context, cloud, id)
         take_options(context, cloud, id)
@@ -81,7 +82,7 @@ def fence_if_seized(context: Context, cloud: Cloud, there: Placement) -> bool:
     if (seized := context.store.get(Memo, _seized_id(id))) is None:
         return False
     if is_ours := there.move in (seized.text, seized.through):
-        with table.lease(f"run-{id}", patience=PATIENCE):
+        with table.lease(run_lock(id), patience=PATIENCE):
             moved = there.moved("desktop", platform.node()).but(move=seized.through)
             if not table.swap(there, moved if there.state == "cloud" else there):
                 return True

@@ -23,6 +23,7 @@ from handoff_voice.domain.events import Reply
 from handoff_voice.domain.notes import Memo
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import run_lock
 from handoff_voice.runs.errands import finish_errands
 from handoff_voice.runs.notices import problems_key, report_key, resolve, trouble_key
 from handoff_voice.runs.placement import check_here, place_of
@@ -51,7 +52,7 @@ def push(context: Context, cloud: Cloud, id: str) -> None:
         _move(context, cloud, id)
         return
     own = belongings_of(context, context.workflow(id))
-    with cloud.table.lease(f"run-{id}", patience=PATIENCE):
+    with cloud.table.lease(run_lock(id), patience=PATIENCE):
         if cloud.table.get(Placement, id) != context.store.get(Placement, id):
             raise BadInput(f"{id} has just left the cloud. See: handoff cloud status")
         if not following_of(context, id).belongings:
@@ -63,7 +64,7 @@ def push(context: Context, cloud: Cloud, id: str) -> None:
 
 def settle_push(context: Context, cloud: Cloud, here: Placement) -> None:
     """Finds out whether it arrived. The lease fences off a write that is still on its way."""
-    with cloud.table.lease(f"run-{here.id}", patience=PATIENCE):
+    with cloud.table.lease(run_lock(here.id), patience=PATIENCE):
         there = cloud.table.get(Placement, here.id)
         # After further moves it cannot be known, and having no owner is the safer mistake.
         if there and (there.move == here.move or there.moves > here.moves):
@@ -79,11 +80,11 @@ def _move(context: Context, cloud: Cloud, id: str) -> None:
     store, table = context.store, cloud.table
     finish_errands(context)
     with ExitStack() as held:
-        held.enter_context(context.home.lock(f"run-{id}"))
+        held.enter_context(context.home.lock(run_lock(id)))
         workflow = context.workflow(id)
         for account in sorted(workflow.accounts):
             held.enter_context(context.home.lock(f"ledger-{account}"))
-        held.enter_context(table.lease(f"run-{id}", patience=PATIENCE))
+        held.enter_context(table.lease(run_lock(id), patience=PATIENCE))
         if (there := table.get(Placement, id)) and there.state == "cloud":
             raise BadInput(
                 f"{there.computer} already runs a workflow called {id} in the cloud."

@@ -20,6 +20,7 @@ from handoff_voice.domain.notes import Memo
 from handoff_voice.domain.rules import Rule
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import run_lock
 from handoff_voice.runs.errands import carry_out
 from handoff_voice.runs.lifecycle import close_answered_runs, start_run
 from handoff_voice.runs.notices import report, resolve, upkeep_key
@@ -68,7 +69,7 @@ def serve(
 def _attend(cloud: Cloud, memory: str, id: str, at: datetime | None, *, last_try: bool) -> bool:
     """Whether nothing is left that trying again soon could mend."""
     table = cloud.table
-    with table.lease(f"run-{id}"), tempfile.TemporaryDirectory() as folder:
+    with table.lease(run_lock(id)), tempfile.TemporaryDirectory() as folder:
         placement = table.get(Placement, id)
         if placement is None or placement.state != "cloud":
             return True

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from handoff_voice.daemon.guard import crashes_in_a_row, guarded
 from handoff_voice.daemon.instance import has_screen, module_command, sole_instance
-from handoff_voice.daemon.logs import keep_log, turn_log_over
+from handoff_voice.daemon.logs import keep_log
 from handoff_voice.daemon.restarts import tell_of_restart
 from handoff_voice.daemon.service import Service
 from handoff_voice.runs.context import Context
@@ -36,7 +36,6 @@ def run_daemon(
     """Returns when it has been stopped."""
     crashes, had_tray = crashes_in_a_row(), os.environ.pop(_HAD_TRAY, "")
     with ExitStack() as guarding, sole_instance(home):
-        turn_log_over(home)
         keep_log(home)
         screen = not headless and has_screen()
         service: Future[Service] = Future()

@@ -35,11 +35,6 @@ def keep_log(home: Home) -> None:
     sys.unraisablehook = lambda ignored: _log_crash(ignored.exc_value)
 
 
-def turn_log_over(home: Home) -> None:
-    for path in (home.log_file, outline_file(home)):
-        _turn_over(home, path)
-
-
 class _SharedFile(logging.Handler):
     """Open only while a record is written, so that any process can turn it over, on Windows too."""
 

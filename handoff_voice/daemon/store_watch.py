@@ -9,11 +9,9 @@ from handoff_voice.domain.base import new_id
 from handoff_voice.domain.notes import Memo
 from handoff_voice.store.home import Home
 from handoff_voice.store.sqlite import SqliteStore
-from handoff_voice.store.trouble import StoreDamaged, StoreTrouble
+from handoff_voice.store.trouble import LEAST_ROOM, StoreDamaged, StoreTrouble
 
 _PAUSE_SECONDS = 2
-_ROOM = 10_000_000
-"""A small write can succeed on a disk that is still too full for a run."""
 
 
 class StoreWatch:
@@ -46,6 +44,6 @@ class StoreWatch:
             # A connection of its own, so that waiting for a lock holds up no reader.
             with closing(SqliteStore(self._home.database)) as store:
                 store.put(Memo(id="probe", text=new_id()))
-            return shutil.disk_usage(self._home.path).free > _ROOM
+            return shutil.disk_usage(self._home.path).free > LEAST_ROOM
         except (StoreTrouble, OSError):
             return False

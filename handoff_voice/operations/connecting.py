@@ -17,6 +17,7 @@ from handoff_voice.domain.events import Changed, Reply
 from handoff_voice.domain.workflows import Workflow
 from handoff_voice.operations.sample import remove_sample
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import run_lock
 from handoff_voice.runs.notices import resolve, trouble_key
 from handoff_voice.runs.placement import check_not_in_cloud
 from handoff_voice.store.protocol import update
@@ -127,7 +128,7 @@ def disconnect(context: Context, request: Disconnect) -> AccountView:
     for id in view.workflows:
         check_not_in_cloud(context, id)
     for id in view.workflows:
-        with context.home.lock(f"run-{id}"):
+        with context.home.lock(run_lock(id)):
             update(store, Workflow, id, lambda old: old.without_account(account.id))
     _finish_actions(context, account)
     for state in ("new", "pending", "held"):

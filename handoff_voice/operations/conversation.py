@@ -215,8 +215,7 @@ def _subject(context: Context, request: Say, place: Place) -> tuple[list[Decisio
 
 def _answered_since(context: Context, place: Place, began: datetime | None) -> bool:
     """A click moves the place on only once it has been carried out."""
-    shown = context.store.get(Decision, place.decisions[0])
-    if not (began and shown):
+    if not (began and (shown := context.store.get(Decision, place.decisions[0]))):
         return False
     entries = context.store.find(Entry, item=shown.item.key, account=shown.account)
     return any(entry.at > began or entry.state == "intended" for entry in entries)

@@ -26,12 +26,12 @@ from handoff_voice.store.home import Home
 from handoff_voice.store.shelf import Shelf
 from handoff_voice.store.sqlite import SqliteStore
 from handoff_voice.store.survey import Survey
-from handoff_voice.store.trouble import damaged, trouble_with
+from handoff_voice.store.trouble import LEAST_ROOM, damaged, trouble_with
 from handoff_voice.store.workspaces import all_workspaces
 
 _PROBE_SECONDS = 60
 _SPEECH_SECONDS = 240
-_ROOM, _LEAST_ROOM = 100_000_000, 10_000_000
+_ROOM = 100_000_000
 _STALE = timedelta(days=7)
 
 
@@ -76,7 +76,7 @@ def storage_checks(home: Home, now: datetime) -> list[Check]:
     size = home.database_file.stat().st_size if home.database_file.exists() else 0
     tight = f"Only {free // 10**6} MB is free on the disk that holds {home.path}. Free some space."
     checks = [_needed("database", partial(_read_through, home))]
-    if free < _LEAST_ROOM:
+    if free < LEAST_ROOM:
         return [*checks, Check(check="free space", status="failed", fix=tight)]
     checks.append(_optional("free space", free > _ROOM + 2 * size, tight))
     if shelved := Shelf(home.path).backups():

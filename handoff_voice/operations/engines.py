@@ -77,7 +77,8 @@ def engines(context: Context, request: Nothing) -> Engines:
 def choose_engines(context: Context, request: ChooseEngines) -> Chosen:
     from handoff_voice.operations.engine_trials import try_engines
 
-    changes, secrets = _changes(context, request), PendingSecrets(context.secrets)
+    now = engines(context, Nothing())
+    changes, secrets = _changes(now, request), PendingSecrets(context.secrets)
     wanted = checked_settings(context.settings.model_dump() | changes)
     _refuse_overridden(wanted, changes)
     old_url = context.settings.model_url
@@ -90,7 +91,7 @@ def choose_engines(context: Context, request: ChooseEngines) -> Chosen:
     if any(check.status == "failed" for check in checks):
         return Chosen(saved=False, checks=checks)
     with context.home.lock("settings"):
-        file, now = context.home.settings_file, engines(context, Nothing())
+        file = context.home.settings_file
         # First what keeps a crash from sending speech, or a key, where it was not meant to go.
         save_setting(file, "recogniser", now.recogniser)
         save_setting(file, "voice", now.voice)
@@ -111,8 +112,7 @@ def set_key(context: Context, request: SetKey) -> Nothing:
     return Nothing()
 
 
-def _changes(context: Context, request: ChooseEngines) -> dict[str, str | None]:
-    now = engines(context, Nothing())
+def _changes(now: Engines, request: ChooseEngines) -> dict[str, str | None]:
     # Spelled out, since under `auto` a new key or region would send speech away unasked.
     changes: dict[str, str | None] = {"recogniser": now.recogniser, "voice": now.voice}
     if request.model not in (None, now.model):

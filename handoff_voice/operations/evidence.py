@@ -11,6 +11,7 @@ from handoff_voice.judgement.track_record import TrackRecord
 from handoff_voice.operations.rules import rule_named
 from handoff_voice.operations.workflows import Named
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import run_lock
 from handoff_voice.runs.history import PAST_MESSAGES, arrival, filed_mail, study_folders
 from handoff_voice.runs.learner import load_judge
 from handoff_voice.runs.placement import check_here
@@ -46,7 +47,7 @@ class Backtested(Value):
 
 def learn(context: Context, request: Named) -> Learned:
     workflow, messages = context.workflow(request.workflow), 0
-    with context.home.lock(f"run-{workflow.id}"):
+    with context.home.lock(run_lock(workflow.id)):
         check_here(context, workflow.id)
         for account in context.accounts(workflow):
             with context.mailbox(account) as mailbox:

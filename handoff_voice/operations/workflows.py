@@ -30,6 +30,7 @@ from handoff_voice.operations.sources import (
     with_options,
 )
 from handoff_voice.runs.context import Context
+from handoff_voice.runs.cut_off import run_lock
 from handoff_voice.runs.notices import problems_key, report_key, resolve, trouble_key
 from handoff_voice.runs.placement import Place, check_not_in_cloud, place_of
 from handoff_voice.runs.tallies import current_tallies
@@ -135,7 +136,7 @@ def remove_workflow(context: Context, request: Named) -> WorkflowView:
     """With what it learned. What it did stays in the ledger, and can still be undone."""
     store, workflow = context.store, context.workflow(request.workflow)
     view = view_of(context, workflow)
-    with context.home.lock(f"run-{workflow.id}"):
+    with context.home.lock(run_lock(workflow.id)):
         check_not_in_cloud(context, workflow.id)
         # First, so that one that is half removed does not run without its rules.
         update(store, Workflow, workflow.id, lambda old: old.but(active=False))

@@ -13,6 +13,8 @@ from pathlib import Path
 from handoff_voice.domain import errors
 from handoff_voice.domain.errors import HandoffError, Unavailable
 
+LEAST_ROOM = 10_000_000
+"""A small write can succeed on a disk that is still too full for a run."""
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _NEXT_TO_NOTHING = 1 << 20
 
